@@ -1,0 +1,1 @@
+typedef int bergy_cli_placeholder;

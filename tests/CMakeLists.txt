@@ -1,0 +1,19 @@
+# Each tests/LAYER/NAME_test.c is one cmocka program, LAYER_NAME_test.
+
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC bergy_program PkgConfig::CMOCKA)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_test.c)
+foreach(source IN LISTS sources)
+  string(REGEX REPLACE "\\.c$" "" name "${source}")
+  string(REPLACE "/" "_" name "${name}")
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  target_link_options(${name} PRIVATE LINKER:--as-needed)
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+endforeach()

@@ -1,0 +1,13 @@
+"""Fixtures for the tests that run the program."""
+
+import os
+
+import pytest
+from support.lake import Lake
+
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+
+
+@pytest.fixture
+def lake(tmp_path):
+    return Lake(tmp_path / "lake")
