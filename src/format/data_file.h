@@ -59,6 +59,15 @@ typedef BERGY_VECTOR(bergy_data_file) bergy_data_files;
 /** A Parquet data file with every optional field absent. */
 bergy_data_file bergy_data_file_blank(void);
 
+/** A deep copy. `partition_type` is the struct that its partition values belong to. */
+bergy_data_file bergy_data_file_copy(bergy_arena *arena, const bergy_data_file *file,
+                                     const bergy_type *partition_type);
+
+/** As manifests spell it: "PARQUET". */
+const char *bergy_file_format_name(bergy_file_format format);
+/** In any case. False if there is no such format. */
+bool bergy_file_format_parse(bergy_file_format *out, bergy_bytes name);
+
 /** NULL if the file has none for that column. */
 const bergy_column_stats *bergy_data_file_stats(const bergy_data_file *file, int32_t field_id);
 
