@@ -1,0 +1,31 @@
+/* Reading a snapshot's manifests from storage. Errors name the file. */
+#ifndef BERGY_TABLE_MANIFESTS_H
+#define BERGY_TABLE_MANIFESTS_H
+
+#include "format/manifest.h"
+#include "format/metadata.h"
+#include "storage/io.h"
+
+/**
+ * The struct of a spec's partition values, with the spec's field ids and names. A source column
+ * that was dropped is looked up in older schemas; where that fails, the type is unknown.
+ */
+const bergy_type *bergy_partition_type_of(bergy_arena *arena, const bergy_metadata *metadata,
+                                          const bergy_spec *spec);
+
+/** A NULL snapshot has none. Also takes a v1 snapshot that has no manifest list. */
+bergy_status bergy_manifests_list(bergy_manifest_files *out, bergy_arena *arena, bergy_io *io,
+                                  const bergy_snapshot *snapshot, bergy_error *err);
+
+/** Stream one manifest's entries to the query's visitor. Thread-safe. */
+bergy_status bergy_manifests_visit(bergy_io *io, const bergy_metadata *metadata,
+                                   const bergy_manifest_file *manifest,
+                                   const bergy_manifest_query *query, bergy_error *err);
+
+/** Append copies of its entries to `out`. The query's visitor is not used. */
+bergy_status bergy_manifests_read(bergy_manifest_entries *out, bergy_arena *arena, bergy_io *io,
+                                  const bergy_metadata *metadata,
+                                  const bergy_manifest_file *manifest,
+                                  const bergy_manifest_query *query, bergy_error *err);
+
+#endif
