@@ -26,6 +26,12 @@ int32_t bergy_schema_highest_field_id(const bergy_schema *schema);
 
 /** At any depth; NULL if there is none. */
 const bergy_field *bergy_schema_field(const bergy_schema *schema, int32_t id);
+const bergy_field *bergy_type_field(const bergy_type *type, int32_t id);
+/** One of the type's own fields, as spelt or else in any case; NULL if there is none. */
+const bergy_field *bergy_type_field_named(const bergy_type *type, const char *name);
+/** The type itself, a list's element or a map's value, if that is a struct; else NULL. */
+const bergy_type *bergy_type_inner_struct(const bergy_type *type);
+bool bergy_schema_is_identifier(const bergy_schema *schema, int32_t id);
 
 /** The fields from a column down to a field inside it. */
 typedef BERGY_VECTOR(const bergy_field *) bergy_field_path;

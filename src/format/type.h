@@ -4,6 +4,12 @@
 
 #include "base/json.h"
 
+enum {
+    BERGY_DECIMAL_PRECISION_MAX = 38,
+    /** How deep the type of a column may nest. */
+    BERGY_TYPE_DEPTH_MAX = 100,
+};
+
 typedef enum bergy_type_kind {
     BERGY_TYPE_UNKNOWN,
     BERGY_TYPE_BOOLEAN,
@@ -68,6 +74,14 @@ bool bergy_type_equal(const bergy_type *a, const bergy_type *b);
 /** As the specification spells it: "decimal(9, 2)", "list<string>". */
 const char *bergy_type_name(bergy_arena *arena, const bergy_type *type);
 
+/** The first format version that has this kind of type. */
+int bergy_type_first_version(const bergy_type *type);
+/** Whether a column's type may be widened from one to the other. False if they are equal. */
+bool bergy_type_promotes(const bergy_type *from, const bergy_type *to, int format_version);
+
+/** A type that is not nested, as the specification spells it. */
+bergy_status bergy_type_parse(const bergy_type **out, bergy_arena *arena, const char *text,
+                              bergy_error *err);
 /** The result borrows from `json`. */
 bergy_status bergy_type_from_json(const bergy_type **out, bergy_arena *arena,
                                   const bergy_json *json, bergy_error *err);
