@@ -1,0 +1,57 @@
+/* One user's run of statements on a catalog. Only cancel and progress are thread-safe. */
+#ifndef BERGY_SQL_SESSION_H
+#define BERGY_SQL_SESSION_H
+
+#include "base/text.h"
+
+typedef struct bergy_catalog bergy_catalog;
+typedef struct bergy_rows bergy_rows;
+typedef struct bergy_session bergy_session;
+typedef struct bergy_statement bergy_statement;
+
+/** `catalog` must outlive the session. The engine starts with the first statement to need it. */
+bergy_session *bergy_session_open(bergy_catalog *catalog);
+void bergy_session_close(bergy_session *session);
+
+/** Statements separated by semicolons. Start one as `{.text = text}`. */
+typedef struct bergy_script {
+    const char *text;
+    size_t offset;
+} bergy_script;
+
+/** Whether a statement is left. */
+bool bergy_script_has_next(const bergy_script *script);
+/** Whether `text` ends in a semicolon outside quotes and comments, or holds no token at all. */
+bool bergy_script_is_complete(const char *text);
+
+/** The session owns it. It lasts until the next statement or bergy_session_finish(). */
+typedef struct bergy_result {
+    bergy_rows *rows;    /* NULL if the statement gives none. */
+    const char *message; /* Such as "3 rows inserted", or NULL. */
+} bergy_result;
+
+/**
+ * Run and commit the script's next statement. The script moves past it, even on failure. The
+ * script's text must outlive the result. An error names its line and column in that text.
+ */
+bergy_status bergy_session_execute(bergy_result *out, bergy_session *session, bergy_script *script,
+                                   bergy_error *err);
+
+/** Run and commit C code as a statement with no tokens. */
+typedef bergy_status bergy_statement_callback(bergy_statement *statement, void *context,
+                                              bergy_error *err);
+bergy_status bergy_session_run(bergy_result *out, bergy_session *session,
+                               bergy_statement_callback *callback, void *context, bergy_error *err);
+
+/** Free the last result. */
+void bergy_session_finish(bergy_session *session);
+
+/** Make the running statement, or the reading of its rows, fail with BERGY_CANCELLED. */
+void bergy_session_cancel(bergy_session *session);
+/** The part of the running query that is done, from 0 to 1; negative if unknown. */
+double bergy_session_progress(bergy_session *session);
+
+/** Append the keywords, namespaces, tables and views that a shell may offer. It cannot fail. */
+void bergy_session_completions(bergy_strings *out, bergy_arena *arena, bergy_session *session);
+
+#endif

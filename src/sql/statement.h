@@ -1,0 +1,39 @@
+/*
+ * What a statement's handler works with. sql/dispatch.c chooses the handler by leading keywords.
+ *
+ * A handler parses its tokens, reads through `txn` and stages its changes there. If it succeeds,
+ * the session commits them; if not, it drops them. A handler calls bergy_parser_expect_end() before
+ * doing any work. An error without a position gets that of the statement.
+ */
+#ifndef BERGY_SQL_STATEMENT_H
+#define BERGY_SQL_STATEMENT_H
+
+#include "sql/parser.h"
+#include "sql/session.h"
+
+typedef struct bergy_engine bergy_engine;
+typedef struct bergy_txn bergy_txn;
+
+struct bergy_statement {
+    bergy_session *session;
+    bergy_catalog *catalog;
+    bergy_txn *txn;
+    bergy_arena *arena;   /* Lasts until the result has been read. */
+    bergy_parser *parser; /* At the statement's first token: the keywords are not yet taken. */
+    const char *message;  /* A handler may set these two. The session closes the rows. */
+    bergy_rows *rows;
+};
+
+typedef bergy_status bergy_handler(bergy_statement *statement, bergy_error *err);
+
+/** Set the status line, such as "3 rows inserted". */
+void bergy_statement_report(bergy_statement *statement, const char *format, ...) BERGY_PRINTF(2, 3);
+
+/** The session's engine, which starts on first use. */
+bergy_status bergy_statement_engine(bergy_engine **out, bergy_statement *statement,
+                                    bergy_error *err);
+
+/** BERGY_CANCELLED if the user has asked to stop. Long loops outside the engine call it. */
+bergy_status bergy_statement_check_cancelled(const bergy_statement *statement, bergy_error *err);
+
+#endif
