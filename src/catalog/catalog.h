@@ -1,0 +1,32 @@
+/* A catalog: names to tables, with history. Threads may share one. Use it through catalog/txn.h. */
+#ifndef BERGY_CATALOG_CATALOG_H
+#define BERGY_CATALOG_CATALOG_H
+
+#include "catalog/name.h"
+#include "storage/io.h"
+
+typedef struct bergy_catalog bergy_catalog;
+
+/** Strings are copied. Only `lake` is required. */
+typedef struct bergy_catalog_options {
+    const char *lake;          /* A folder, which the first write creates. */
+    const char *name;          /* Default: "lakehouse". */
+    const char *warehouse;     /* Where new tables go. Default: `warehouse` in the lake. */
+    size_t cache_size;         /* Bytes of metadata files to keep parsed. Default: 16 MiB. */
+    bergy_io *io;              /* Borrowed. Default: local files. */
+    struct bergy_store *store; /* Borrowed. Default: SQLite, in the lake. */
+} bergy_catalog_options;
+
+/** Creates nothing: a lake that does not exist yet reads as empty. */
+bergy_status bergy_catalog_open(bergy_catalog **out, const bergy_catalog_options *options,
+                                bergy_error *err);
+/** Free its transactions first. NULL is ignored. */
+void bergy_catalog_close(bergy_catalog *catalog);
+
+const char *bergy_catalog_name(const bergy_catalog *catalog);
+/** The lake's absolute path. It may not exist. */
+const char *bergy_catalog_folder(const bergy_catalog *catalog);
+const char *bergy_catalog_warehouse(const bergy_catalog *catalog);
+bergy_io *bergy_catalog_io(const bergy_catalog *catalog);
+
+#endif
