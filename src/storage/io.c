@@ -1,0 +1,60 @@
+#include "storage/io.h"
+
+#include <inttypes.h>
+
+bergy_status bergy_io_read(bergy_bytes *out, bergy_io *io, bergy_arena *arena, const char *location,
+                           bergy_error *err)
+{
+    return io->ops->read(out, io, arena, location, 0, BERGY_IO_REST, err);
+}
+
+bergy_status bergy_io_read_range(bergy_bytes *out, bergy_io *io, bergy_arena *arena,
+                                 const char *location, int64_t offset, int64_t size,
+                                 bergy_error *err)
+{
+    if (offset < 0 || size < 0)
+        return bergy_fail(err, BERGY_CORRUPT,
+                          "cannot read %" PRId64 " bytes at offset %" PRId64 " of \"%s\"", size,
+                          offset, location);
+    return io->ops->read(out, io, arena, location, offset, size, err);
+}
+
+bergy_status bergy_io_stat(bergy_io_file *out, bergy_io *io, const char *location, bergy_error *err)
+{
+    return io->ops->stat(out, io, location, err);
+}
+
+bergy_status bergy_io_create(bergy_io *io, const char *location, bergy_bytes contents,
+                             bergy_error *err)
+{
+    return io->ops->create(io, location, contents, err);
+}
+
+bergy_status bergy_io_list(bergy_io *io, const char *folder, bergy_io_visitor visit, void *context,
+                           bergy_error *err)
+{
+    return io->ops->list(io, folder, visit, context, err);
+}
+
+bergy_status bergy_io_remove(bergy_io *io, const char *location, bergy_error *err)
+{
+    return io->ops->remove(io, location, err);
+}
+
+bergy_status bergy_io_local_path(const char **out, bergy_io *io, bergy_arena *arena,
+                                 const char *location, bergy_error *err)
+{
+    return io->ops->local_path(out, io, arena, location, err);
+}
+
+bergy_status bergy_io_stage(const char **out, bergy_io *io, bergy_arena *arena,
+                            const char *location, bergy_error *err)
+{
+    return io->ops->stage(out, io, arena, location, err);
+}
+
+bergy_status bergy_io_publish(bergy_io *io, const char *path, const char *location,
+                              bergy_error *err)
+{
+    return io->ops->publish(io, path, location, err);
+}
