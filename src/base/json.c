@@ -188,6 +188,11 @@ bergy_json *bergy_json_copy(bergy_arena *arena, const bergy_json *value)
     return value ? own(arena, json_copy((json_t *)value)) : NULL;
 }
 
+bergy_json *bergy_json_extend(bergy_arena *arena, const bergy_json *object)
+{
+    return object ? bergy_json_copy(arena, object) : bergy_json_object(arena);
+}
+
 bergy_json *bergy_json_deep_copy(bergy_arena *arena, const bergy_json *value)
 {
     return value ? own(arena, json_deep_copy(value)) : NULL;

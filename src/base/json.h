@@ -67,6 +67,8 @@ bergy_json *bergy_json_array(bergy_arena *arena);
 bergy_json *bergy_json_object(bergy_arena *arena);
 /** A new container with the same, shared, contents. NULL gives NULL. */
 bergy_json *bergy_json_copy(bergy_arena *arena, const bergy_json *value);
+/** Such a copy of an object, to add to; an empty object for NULL. */
+bergy_json *bergy_json_extend(bergy_arena *arena, const bergy_json *object);
 bergy_json *bergy_json_deep_copy(bergy_arena *arena, const bergy_json *value);
 /** Keep `value` alive as long as `arena`, and return it. */
 const bergy_json *bergy_json_retain(bergy_arena *arena, const bergy_json *value);

@@ -2,6 +2,7 @@
 #ifndef BERGY_FORMAT_TRANSFORM_H
 #define BERGY_FORMAT_TRANSFORM_H
 
+#include "format/schema.h"
 #include "format/value.h"
 
 typedef enum bergy_transform_kind {
@@ -28,11 +29,26 @@ bergy_status bergy_transform_parse(bergy_transform *out, const char *text, bergy
 const char *bergy_transform_name(bergy_arena *arena, bergy_transform transform);
 bool bergy_transform_equal(bergy_transform a, bergy_transform b);
 
+/**
+ * Read the members that partition fields and sort fields share. A transform of several columns is
+ * an unknown one, and `*source_id` is then the first of them.
+ */
+bergy_status bergy_transform_from_field(bergy_transform *out, int32_t *source_id,
+                                        const bergy_json *field, bergy_error *err);
+void bergy_transform_to_field(bergy_json *field, bergy_arena *arena, bergy_transform transform,
+                              int32_t source_id);
+
+/** Whether `schema` has that column, outside any list or map, and the transform accepts it. */
+bergy_status bergy_transform_validate(bergy_transform transform, const bergy_schema *schema,
+                                      int32_t source_id, bergy_error *err);
 bool bergy_transform_accepts(bergy_transform transform, const bergy_type *source);
 const bergy_type *bergy_transform_result_type(bergy_transform transform, const bergy_type *source);
 
 /** The transform must accept `source`. The result may borrow from `value`. */
 bergy_value bergy_transform_apply(bergy_transform transform, const bergy_type *source,
                                   const bergy_value *value);
+
+/** The specification's 32-bit hash of a value that the bucket transform accepts. */
+int32_t bergy_value_hash(const bergy_type *type, const bergy_value *value);
 
 #endif

@@ -25,6 +25,9 @@ void bergy_value_encode(bergy_buffer *out, const bergy_type *type, const bergy_v
 /** Also takes what was written before a type promotion. False if the size fits neither. */
 bool bergy_value_decode(bergy_value *out, const bergy_type *type, bergy_bytes bytes);
 
+/** The fewest big-endian bytes that hold a decimal's unscaled value. They end `room`. */
+bergy_bytes bergy_unscaled_encode(uint8_t room[16], bergy_int128 unscaled);
+
 /** The specification's JSON single-value serialization, as defaults use it. */
 bergy_status bergy_value_from_json(bergy_value *out, bergy_arena *arena, const bergy_type *type,
                                    const bergy_json *json, bergy_error *err);
