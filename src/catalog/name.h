@@ -8,6 +8,9 @@
 typedef struct bergy_name {
     const char *const *parts;
     size_t count;
+    /* For messages only: the text that a user wrote it in, or NULL, and where in that text. */
+    const char *text;
+    size_t offset;
 } bergy_name;
 
 #define BERGY_NAME(...)                               \

@@ -276,11 +276,6 @@ const char *bergy_span_text(bergy_span span)
                             last.offset + last.size - start);
 }
 
-const char *bergy_name_text(bergy_arena *arena, bergy_name name)
-{
-    return bergy_text_join(arena, name.parts, name.count, ".");
-}
-
 bergy_status bergy_name_parse(bergy_name *out, bergy_arena *arena, const char *text,
                               bergy_error *err)
 {

@@ -8,6 +8,7 @@
 #ifndef BERGY_SQL_PARSER_H
 #define BERGY_SQL_PARSER_H
 
+#include "catalog/name.h"
 #include "sql/lexer.h"
 
 typedef struct bergy_parser {
@@ -24,14 +25,6 @@ typedef struct bergy_span {
     size_t first;
     size_t end;
 } bergy_span;
-
-/** A dotted name as the user spelt it, without quotes. sql/names.h resolves it. */
-typedef struct bergy_name {
-    const char *const *parts;
-    size_t count;
-    const char *text; /* The script that it stands in, or NULL if it has no position. */
-    size_t offset;
-} bergy_name;
 
 /**
  * Read the statement at `*offset`, and move that past it and its semicolon, even on failure.
@@ -56,6 +49,7 @@ bergy_status bergy_parser_expect(bergy_parser *parser, const char *pattern, berg
 bergy_status bergy_parser_expect_end(const bergy_parser *parser, bergy_error *err);
 /** A bare or quoted name, in the case that it was written in. */
 bergy_status bergy_parser_identifier(const char **out, bergy_parser *parser, bergy_error *err);
+/** A dotted name as the user spelt it, with its position. sql/names.h resolves it. */
 bergy_status bergy_parser_name(bergy_name *out, bergy_parser *parser, bergy_error *err);
 /** "(a, b, c)", with at least one name. */
 bergy_status bergy_parser_identifiers(bergy_strings *out, bergy_parser *parser, bergy_error *err);
@@ -78,8 +72,6 @@ bool bergy_parser_accept_last(bergy_parser *parser, const char *pattern);
 
 /** As the user wrote it. It is not for DuckDB: sql/query.h translates a span. */
 const char *bergy_span_text(bergy_span span);
-/** The parts joined by dots, for messages. */
-const char *bergy_name_text(bergy_arena *arena, bergy_name name);
 /** Parse a name that came as a string: a procedure's argument, or a word of the command line. */
 bergy_status bergy_name_parse(bergy_name *out, bergy_arena *arena, const char *text,
                               bergy_error *err);

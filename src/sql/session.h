@@ -3,9 +3,9 @@
 #define BERGY_SQL_SESSION_H
 
 #include "base/text.h"
+#include "catalog/catalog.h"
+#include "engine/rows.h"
 
-typedef struct bergy_catalog bergy_catalog;
-typedef struct bergy_rows bergy_rows;
 typedef struct bergy_session bergy_session;
 typedef struct bergy_statement bergy_statement;
 

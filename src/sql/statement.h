@@ -8,11 +8,10 @@
 #ifndef BERGY_SQL_STATEMENT_H
 #define BERGY_SQL_STATEMENT_H
 
+#include "catalog/txn.h"
+#include "engine/engine.h"
 #include "sql/parser.h"
 #include "sql/session.h"
-
-typedef struct bergy_engine bergy_engine;
-typedef struct bergy_txn bergy_txn;
 
 struct bergy_statement {
     bergy_session *session;
