@@ -65,4 +65,7 @@ void bergy_schema_update_set_identifiers(bergy_schema_update *update, const int3
 bergy_status bergy_schema_update_finish(bergy_change *change, const bergy_schema_update *update,
                                         bergy_error *err);
 
+/** Require that the table still has the schema, the spec and the sort order of `base`. */
+void bergy_change_require_definition(bergy_change *change, const bergy_metadata *base);
+
 #endif
