@@ -5,7 +5,11 @@ CMAKE_FLAGS ?=
 JOBS ?= $(shell nproc)
 export BUILD
 
-.PHONY: all configure demo test lint format clean
+CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
+PYTEST = env=$$(scripts/python-env tests/requirements.txt) && \
+    BERGY=$(abspath $(BUILD))/bergy "$$env/bin/pytest" --quiet
+
+.PHONY: all configure programs demo test corpus lint format clean
 
 all: configure
 	@cmake --build $(BUILD) --target bergy
@@ -18,11 +22,17 @@ configure:
 demo: all
 	@$(BUILD)/bergy demo $${FILE:+"$$FILE"}
 
-test: configure
+programs: configure
 	@cmake --build $(BUILD)
-	@ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
-	@env=$$(scripts/python-env tests/requirements.txt) && \
-	    BERGY=$(abspath $(BUILD))/bergy "$$env/bin/pytest" --quiet --numprocesses $(JOBS)
+
+test: programs
+	@$(CTEST) --label-exclude corpus
+	@$(PYTEST) --numprocesses $(JOBS)
+
+# Reads files that other engines wrote. They are not in this repository: see CONTRIBUTING.md.
+corpus: programs
+	@test -d "$$BERGY_CORPUS" || { echo "set BERGY_CORPUS to the corpus's folder" >&2; exit 1; }
+	@$(CTEST) --label-regex corpus
 
 lint: configure
 	@scripts/lint
