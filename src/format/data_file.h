@@ -59,6 +59,9 @@ typedef BERGY_VECTOR(bergy_data_file) bergy_data_files;
 /** A Parquet data file with every optional field absent. */
 bergy_data_file bergy_data_file_blank(void);
 
+/** A copy of a bound or of key metadata. What is absent stays so. */
+bergy_bytes bergy_optional_bytes_copy(bergy_arena *arena, bergy_bytes bytes);
+
 /** A deep copy. `partition_type` is the struct that its partition values belong to. */
 bergy_data_file bergy_data_file_copy(bergy_arena *arena, const bergy_data_file *file,
                                      const bergy_type *partition_type);

@@ -2,6 +2,7 @@
 #ifndef BERGY_FORMAT_MANIFEST_H
 #define BERGY_FORMAT_MANIFEST_H
 
+#include "format/avro/container.h"
 #include "format/manifest_list.h"
 #include "format/partition.h"
 
@@ -20,6 +21,10 @@ typedef struct bergy_manifest_entry {
 } bergy_manifest_entry;
 
 typedef BERGY_VECTOR(bergy_manifest_entry) bergy_manifest_entries;
+
+enum {
+    BERGY_MANIFEST_COLUMNS_MAX = 1000000 /* With statistics, in one manifest. */
+};
 
 /** The parts of an entry that cost time to decode. The others are always there. */
 enum {
@@ -44,20 +49,24 @@ typedef struct bergy_manifest_query {
     bool live_only; /* Leave out BERGY_ENTRY_DELETED. */
     bergy_entry_visitor *visit;
     void *context;
+    bergy_avro_cache *cache; /* Or NULL. It saves work when a thread reads many manifests. */
 } bergy_manifest_query;
 
 /**
  * Visit the entries of `file`, of any format version, in order. They inherit snapshot ids,
- * sequence numbers, first row ids and the spec's id from `manifest`, and must be as many as it
- * says. Partition values take the types of `partition_type`, a struct with a field for each of
- * the spec's; one of unknown type reads as null.
+ * sequence numbers, first row ids and the spec's id from `manifest`. Partition values take the
+ * types of `partition_type`, a struct with a field for each of the spec's; one of unknown type
+ * reads as null.
  */
 bergy_status bergy_manifest_decode(bergy_bytes file, const bergy_manifest_file *manifest,
-                                   const bergy_type *partition_type,
+                                   const bergy_spec *spec, const bergy_type *partition_type,
                                    const bergy_manifest_query *query, bergy_error *err);
 
 /** The spec id in a manifest's own header, or 0: for v1 snapshots that have no list. */
 bergy_status bergy_manifest_spec_id(int32_t *out, bergy_bytes file, bergy_error *err);
+
+/** Add the entry to the manifest's counts of files and rows. False if they overflow. */
+bool bergy_manifest_file_count(bergy_manifest_file *manifest, const bergy_manifest_entry *entry);
 
 /** What a new manifest is of. All that it points to must outlive the writer. */
 typedef struct bergy_manifest_header {

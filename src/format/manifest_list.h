@@ -5,6 +5,11 @@
 #include "base/compress.h"
 #include "format/data_file.h"
 
+enum {
+    BERGY_MANIFEST_LIST_COUNT_MAX = 10000000,
+    BERGY_MANIFEST_LIST_PARTITIONS_MAX = 10000,
+};
+
 typedef enum bergy_manifest_content {
     BERGY_MANIFEST_DATA = 0,
     BERGY_MANIFEST_DELETES = 1,
@@ -44,6 +49,10 @@ typedef BERGY_VECTOR(bergy_manifest_file) bergy_manifest_files;
 
 /** A data manifest of which nothing is known. */
 bergy_manifest_file bergy_manifest_file_blank(void);
+
+bool bergy_manifest_file_has_counts(const bergy_manifest_file *manifest);
+/** False if its counts show that it holds only deleted entries. */
+bool bergy_manifest_file_may_be_live(const bergy_manifest_file *manifest);
 
 /** Any format version. The result does not borrow from `file`. */
 bergy_status bergy_manifest_list_decode(bergy_manifest_files *out, bergy_arena *arena,
