@@ -24,6 +24,9 @@ bergy_cell bergy_cell_bytes(bergy_bytes bytes);
 /** A struct, list or map. The array is copied; `count` is twice the size of a map. */
 bergy_cell bergy_cell_nested(bergy_arena *arena, const bergy_cell *items, size_t count);
 
+/** The type of `items[index]` in a cell of a nested type. */
+const bergy_type *bergy_cell_item_type(const bergy_type *type, size_t index);
+
 /** From the specification's JSON single-value serialization, as defaults use it. */
 bergy_status bergy_cell_from_json(bergy_cell *out, bergy_arena *arena, const bergy_type *type,
                                   const bergy_json *json, bergy_error *err);

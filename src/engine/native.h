@@ -4,7 +4,11 @@
 
 #include <duckdb.h>
 
+#include "base/text.h"
 #include "engine/engine.h"
+
+/** Whether we can run on that version of DuckDB, such as "v2.0.0". */
+bergy_status bergy_engine_check_version(const char *version, bergy_error *err);
 
 /** The engine's connection, starting DuckDB if need be. The engine keeps it. */
 bergy_status bergy_engine_connect(duckdb_connection *out, bergy_engine *engine, bergy_error *err);
@@ -13,6 +17,19 @@ bergy_status bergy_engine_connect(duckdb_connection *out, bergy_engine *engine, 
 bergy_status bergy_engine_run(duckdb_result *out, bergy_engine *engine, const char *sql,
                               bergy_error *err);
 
+/** How many statements the engine has started. */
+uint64_t bergy_engine_statement_count(const bergy_engine *engine);
+
+/** Stop what is left of a streaming statement, and wait until no thread works on it. */
+void bergy_engine_abandon(bergy_engine *engine);
+
+/** Take over a streaming result, even on failure. */
+bergy_status bergy_rows_from_native(bergy_rows **out, bergy_engine *engine, duckdb_result *result,
+                                    bergy_error *err);
+
+/** Register the functions behind bergy_values_sql() and bergy_values_files_sql(). */
+bool bergy_values_register(duckdb_connection connection);
+
 /** Fill `err` from one of DuckDB's messages. */
 void bergy_engine_set_error(bergy_engine *engine, const char *message, bergy_error *err);
 
@@ -20,13 +37,40 @@ void bergy_engine_set_error(bergy_engine *engine, const char *message, bergy_err
 bergy_status bergy_engine_define(bergy_engine *engine, const char *name,
                                  void (*define)(duckdb_scalar_function), bergy_error *err);
 
-/** The type that bergy_type_print_sql() names. Free it with duckdb_destroy_logical_type(). */
+/** One of DuckDB's types, taken apart. */
+typedef struct bergy_native_type {
+    duckdb_type id;
+    duckdb_type storage; /* The integers that hold a decimal or an enum; otherwise `id`. */
+    const char *name;    /* In its parent. */
+    int precision;
+    int scale;
+    size_t length;        /* Of an array. */
+    bergy_strings labels; /* Of an enum. */
+    /* A union's first is its tag, and a variant's are the parts of its encoding. */
+    BERGY_VECTOR(const struct bergy_native_type *) children;
+} bergy_native_type;
+
+bergy_native_type *bergy_native_type_of(bergy_arena *arena, duckdb_logical_type native);
+/** A struct whose fields have no names. */
+bool bergy_native_type_is_tuple(const bergy_native_type *type);
+/** Whether we can read its values, at every depth. */
+bool bergy_native_type_is_known(const bergy_native_type *type);
+
+/**
+ * The type that bergy_type_print_sql() names, but JSON for a variant, which the C API cannot make.
+ * Free it with duckdb_destroy_logical_type().
+ */
 duckdb_logical_type bergy_type_to_native(const bergy_type *type);
 bergy_column bergy_column_from_native(bergy_arena *arena, const char *name,
                                       duckdb_logical_type type);
 
 /** Reads the cells of vectors of one type. */
-typedef struct bergy_vector_reader bergy_vector_reader;
+typedef struct bergy_vector_reader {
+    const bergy_native_type *type;
+    const uint8_t *data;
+    const uint64_t *validity;
+    struct bergy_vector_reader *children;
+} bergy_vector_reader;
 
 bergy_vector_reader *bergy_vector_reader_new(bergy_arena *arena, duckdb_logical_type type);
 /** Point it at a flat vector. */
@@ -34,6 +78,11 @@ void bergy_vector_reader_load(bergy_vector_reader *reader, duckdb_vector vector)
 bool bergy_vector_is_null(const bergy_vector_reader *reader, size_t row);
 /** As bergy_rows_cell(). */
 bergy_cell bergy_vector_cell(bergy_arena *arena, const bergy_vector_reader *reader, size_t row);
+
+/** The bytes of one value that is not nested: a string's own, or those of its C type. */
+bergy_bytes bergy_vector_bytes(const bergy_vector_reader *reader, size_t row);
+/** The rows of its children that a list, array or map holds. */
+duckdb_list_entry bergy_vector_range(const bergy_vector_reader *reader, size_t row);
 
 /** Store a cell in a vector whose type is bergy_type_to_native(type). */
 void bergy_vector_write(duckdb_vector vector, size_t row, const bergy_type *type,

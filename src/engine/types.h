@@ -18,6 +18,9 @@ typedef struct bergy_column {
 
 typedef BERGY_VECTOR(bergy_column) bergy_columns;
 
+/** A column of an Iceberg type. It borrows `name` and `type`. */
+bergy_column bergy_column_of(bergy_arena *arena, const char *name, const bergy_type *type);
+
 /** The columns as a struct, with every id 0. BERGY_UNSUPPORTED names one that has no type. */
 bergy_status bergy_columns_to_struct(const bergy_type **out, bergy_arena *arena,
                                      const bergy_columns *columns, bergy_error *err);

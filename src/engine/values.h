@@ -23,4 +23,8 @@ void bergy_values_add(bergy_values *values, const bergy_cell *cells);
  */
 const char *bergy_values_sql(const bergy_values *values);
 
+/** Likewise, for rows of one string: the list of files, named exactly, that read_parquet() takes.
+ */
+const char *bergy_values_files_sql(const bergy_values *values);
+
 #endif

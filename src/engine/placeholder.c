@@ -1,1 +1,0 @@
-typedef int bergy_cli_placeholder;

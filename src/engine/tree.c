@@ -1,0 +1,118 @@
+/* Queries as JSON syntax trees, and back. */
+#include <string.h>
+
+#include "engine/native.h"
+#include "engine/quote.h"
+
+#define LOCATION_KEY "\"query_location\":"
+#define NO_LOCATION "18446744073709551615"
+#define NUMBER_KEY "{\"bergy_number\":\""
+
+/* The size of the string, or the bare word or number, that starts `json`; else 1. */
+static size_t token_size(const char *json)
+{
+    if (json[0] != '"') {
+        size_t size = strcspn(json, "\"{}[],: \n");
+        return size ? size : 1;
+    }
+    size_t size = 1;
+    while (json[size] && json[size] != '"')
+        size += json[size] == '\\' && json[size + 1] ? 2 : 1;
+    return size + (json[size] == '"');
+}
+
+/* Whether a JSON value would fail on this token, or might change its digits. */
+static bool is_awkward_number(const char *token, size_t size)
+{
+    if (!strchr("-0123456789NI", token[0]))
+        return false;
+    char digits[24] = "";
+    int64_t integer;
+    if (size < sizeof digits)
+        memcpy(digits, token, size);
+    return !bergy_text_to_int64(&integer, digits);
+}
+
+static bool skip(const char **at, const char *prefix)
+{
+    if (!bergy_text_starts_with(*at, prefix))
+        return false;
+    *at += strlen(prefix);
+    return true;
+}
+
+static bergy_bytes hide_numbers(bergy_arena *arena, const char *json)
+{
+    bergy_buffer out = {.arena = arena};
+    while (*json) {
+        if (skip(&json, LOCATION_KEY NO_LOCATION)) {
+            bergy_buffer_print(&out, LOCATION_KEY "-1");
+            continue;
+        }
+        size_t size = token_size(json);
+        if (is_awkward_number(json, size))
+            bergy_buffer_printf(&out, NUMBER_KEY "%.*s\"}", (int)size, json);
+        else
+            bergy_buffer_append(&out, json, size);
+        json += size;
+    }
+    return bergy_buffer_bytes(&out);
+}
+
+static const char *restore_numbers(bergy_arena *arena, const char *json)
+{
+    bergy_buffer out = {.arena = arena};
+    while (*json) {
+        if (skip(&json, LOCATION_KEY "-1")) {
+            bergy_buffer_print(&out, LOCATION_KEY NO_LOCATION);
+            continue;
+        }
+        bool is_hidden = skip(&json, NUMBER_KEY);
+        size_t size = token_size(json);
+        bergy_buffer_append(&out, json, size);
+        json += size;
+        if (is_hidden)
+            skip(&json, "\"}");
+    }
+    return bergy_buffer_text(&out);
+}
+
+/* Call one of DuckDB's functions from text to text. */
+static bergy_status call(const char **out, bergy_arena *arena, bergy_engine *engine,
+                         const char *function, const char *argument, bergy_error *err)
+{
+    if (!bergy_utf8_is_valid(bergy_bytes_of(argument)))
+        return bergy_fail(err, BERGY_INVALID, "the statement is not valid UTF-8");
+    const char *sql = bergy_quote_text(arena, "SELECT system.main.%s(%L)", function, argument);
+    BERGY_TRY(bergy_engine_query_text(out, arena, engine, sql, err));
+    assert(*out);
+    return BERGY_OK;
+}
+
+bergy_status bergy_engine_parse(bergy_json **out, bergy_arena *arena, bergy_engine *engine,
+                                const char *sql, bergy_error *err)
+{
+    const char *text;
+    BERGY_TRY(call(&text, arena, engine, "json_serialize_sql", sql, err));
+    bergy_json *reply;
+    if (bergy_json_parse(&reply, arena, hide_numbers(arena, text), err) != BERGY_OK)
+        return bergy_wrap(err, "reading the query's syntax tree");
+    if (bergy_json_as_bool(bergy_json_get(reply, "error"))) {
+        bergy_engine_set_error(engine, text, err);
+        return bergy_failure(err);
+    }
+    const bergy_json *statements = bergy_json_get(reply, "statements");
+    if (bergy_json_size(statements) != 1)
+        return bergy_fail(err, BERGY_INVALID, "expected one query, but found %zu",
+                          bergy_json_size(statements));
+    *out = bergy_json_at(statements, 0);
+    return BERGY_OK;
+}
+
+bergy_status bergy_engine_unparse(const char **out, bergy_arena *arena, bergy_engine *engine,
+                                  const bergy_json *tree, bergy_error *err)
+{
+    const char *statement = restore_numbers(arena, bergy_json_text(arena, tree));
+    const char *json = bergy_text_format(arena, "{\"error\":false,\"statements\":[%s]}", statement);
+    return call(out, arena, engine, "json_deserialize_sql", json, err);
+}
