@@ -18,11 +18,6 @@ enum {
     BERGY_FORMAT_VERSION_MAX = 3,
 };
 
-typedef struct bergy_snapshot_log_entry {
-    int64_t timestamp_ms;
-    int64_t snapshot_id;
-} bergy_snapshot_log_entry;
-
 typedef struct bergy_metadata_log_entry {
     int64_t timestamp_ms;
     const char *file;

@@ -2,6 +2,7 @@
 #ifndef BERGY_FORMAT_SNAPSHOT_H
 #define BERGY_FORMAT_SNAPSHOT_H
 
+#include "base/json_reader.h"
 #include "base/text.h"
 #include "format/data_file.h"
 
@@ -35,6 +36,9 @@ typedef struct bergy_snapshot_ref {
 /** The result borrows `text`. */
 bergy_status bergy_snapshot_parse(bergy_snapshot *out, bergy_arena *arena, bergy_bytes text,
                                   bergy_error *err);
+/** The same, for the reader's next value. */
+bergy_status bergy_snapshot_read(bergy_snapshot *out, bergy_json_reader *reader, bergy_error *err);
+bergy_snapshot bergy_snapshot_copy(bergy_arena *arena, const bergy_snapshot *snapshot);
 
 /** A new object of strings, without "operation". NULL if the snapshot has no summary. */
 bergy_json *bergy_snapshot_summary(bergy_arena *arena, const bergy_snapshot *snapshot);
@@ -46,5 +50,15 @@ bergy_status bergy_snapshot_ref_from_json(bergy_snapshot_ref *out, const char *n
                                           const bergy_json *json, bergy_error *err);
 /** Without the name. */
 bergy_json *bergy_snapshot_ref_to_json(bergy_arena *arena, const bergy_snapshot_ref *ref);
+
+typedef struct bergy_snapshot_log_entry {
+    int64_t timestamp_ms;
+    int64_t snapshot_id;
+    const char *text; /* Its JSON, if that has members that we do not know; else NULL. */
+} bergy_snapshot_log_entry;
+
+bergy_status bergy_snapshot_log_entry_read(bergy_snapshot_log_entry *out, bergy_json_reader *reader,
+                                           bergy_error *err);
+void bergy_snapshot_log_entry_print(bergy_buffer *out, const bergy_snapshot_log_entry *entry);
 
 #endif

@@ -34,7 +34,8 @@ typedef struct bergy_table_definition {
 
 bergy_status bergy_change_create_table(bergy_change *change, bergy_arena *arena,
                                        const bergy_table_definition *definition, bergy_error *err);
-/** The table becomes empty, but keeps its history, and the ids of columns of the same name. */
+/** The table becomes empty, but keeps its history, and the ids of columns that stay as they were.
+ */
 bergy_status bergy_change_replace_table(bergy_change *change, bergy_arena *arena,
                                         const bergy_metadata *base,
                                         const bergy_table_definition *definition, bergy_error *err);

@@ -1,0 +1,117 @@
+/* Table metadata to and from text. Snapshots are skimmed, not parsed, and printed as they came. */
+#include "format/metadata_document.h"
+
+static bergy_status read_snapshots(bergy_history *history, bergy_json_reader *reader,
+                                   bergy_error *err)
+{
+    while (bergy_json_reader_item(reader)) {
+        bergy_snapshot snapshot;
+        BERGY_TRY(bergy_snapshot_read(&snapshot, reader, err));
+        BERGY_PUSH(reader->arena, &history->snapshots, snapshot);
+    }
+    return BERGY_OK;
+}
+
+static bergy_status read_log(bergy_history *history, bergy_json_reader *reader, bergy_error *err)
+{
+    while (bergy_json_reader_item(reader)) {
+        bergy_snapshot_log_entry entry;
+        BERGY_TRY(bergy_snapshot_log_entry_read(&entry, reader, err));
+        BERGY_PUSH(reader->arena, &history->log, entry);
+    }
+    return BERGY_OK;
+}
+
+static bergy_status read_member(bergy_json *document, bergy_history *history, const char *key,
+                                bergy_json_reader *reader, bergy_error *err)
+{
+    if (bergy_json_get(document, key))
+        return bergy_fail(err, BERGY_INVALID, "\"%s\" is repeated", key);
+
+    bergy_json *value = NULL;
+    bergy_bytes text;
+    bool is_snapshots = bergy_text_equal(key, "snapshots");
+    if (!is_snapshots && !bergy_text_equal(key, "snapshot-log")) {
+        if (bergy_json_reader_skip(reader, &text))
+            BERGY_TRY(bergy_json_parse(&value, reader->arena, text, err));
+    } else if (!bergy_json_reader_null(reader)) {
+        if (!bergy_json_reader_enter(reader, '['))
+            return bergy_fail(err, BERGY_INVALID, "\"%s\" must be an array", key);
+        if ((is_snapshots ? read_snapshots : read_log)(history, reader, err) != BERGY_OK)
+            return bergy_wrap(err, "in \"%s\"", key);
+    }
+    bergy_json_set(document, key, value);
+    return BERGY_OK;
+}
+
+static bergy_status split(bergy_json *document, bergy_history *history, bergy_arena *arena,
+                          bergy_bytes text, bergy_error *err)
+{
+    bergy_json_reader reader = {.arena = arena, .text = text};
+    bergy_json_reader_enter(&reader, '{');
+    for (bergy_bytes key; bergy_json_reader_member(&reader, &key);)
+        BERGY_TRY(read_member(document, history, bergy_text_slice(arena, key.data, key.size),
+                              &reader, err));
+    if (!bergy_json_reader_finish(&reader))
+        return bergy_fail(err, BERGY_INVALID, "table metadata must be a JSON object");
+    bergy_json_remove(document, "snapshots");
+    bergy_json_remove(document, "snapshot-log");
+    return BERGY_OK;
+}
+
+/* Bad syntax, which only the full parser can place, or a later version, is the better cause. */
+static void find_deeper_cause(bergy_bytes text, bergy_error *err)
+{
+    bergy_arena scratch;
+    bergy_json *whole;
+    int version;
+    bergy_arena_init(&scratch);
+    if (bergy_json_parse(&whole, &scratch, text, err) == BERGY_OK)
+        bergy_document_read_version(&version, whole, BERGY_FORMAT_VERSION_MAX, err);
+    bergy_arena_release(&scratch);
+}
+
+bergy_status bergy_metadata_parse(const bergy_metadata **out, bergy_arena *arena, bergy_bytes text,
+                                  const char *file, bergy_error *err)
+{
+    bergy_json *document = bergy_json_object(arena);
+    bergy_history history = {0};
+    bergy_metadata *metadata;
+
+    *out = NULL;
+    if (split(document, &history, arena, bergy_bytes_copy(arena, text), err) != BERGY_OK) {
+        find_deeper_cause(text, err);
+        return bergy_document_blame(err);
+    }
+    if (bergy_metadata_assemble(&metadata, arena, document, &history, err) != BERGY_OK)
+        return bergy_document_blame(err);
+    metadata->file = bergy_text_copy(arena, file);
+    *out = metadata;
+    return BERGY_OK;
+}
+
+void bergy_metadata_print(bergy_buffer *out, const bergy_metadata *metadata)
+{
+    bergy_json_print(out, metadata->document);
+    out->size--; /* Reopen the object. */
+
+    size_t size = metadata->snapshot_log_count * 72;
+    for (size_t i = 0; i < metadata->snapshot_count; i++)
+        size += metadata->snapshots[i].text.size + 1;
+    bergy_buffer_reserve(out, size + 64);
+
+    bergy_buffer_print(out, ",\"snapshots\":[");
+    for (size_t i = 0; i < metadata->snapshot_count; i++) {
+        if (i > 0)
+            bergy_buffer_put(out, ',');
+        bergy_bytes text = metadata->snapshots[i].text;
+        bergy_buffer_append(out, text.data, text.size);
+    }
+    bergy_buffer_print(out, "],\"snapshot-log\":[");
+    for (size_t i = 0; i < metadata->snapshot_log_count; i++) {
+        if (i > 0)
+            bergy_buffer_put(out, ',');
+        bergy_snapshot_log_entry_print(out, &metadata->snapshot_log[i]);
+    }
+    bergy_buffer_print(out, "]}");
+}
