@@ -30,6 +30,7 @@ if(BERGY_SANITIZE)
 endif()
 
 include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
 
 # A static library of all the sources under the named folders of src/.
 function(bergy_layers name)
@@ -48,6 +49,7 @@ target_link_libraries(bergy_sql PUBLIC bergy_core DuckDB::DuckDB)
 
 bergy_layers(bergy_program server cli)
 target_link_libraries(bergy_program PUBLIC bergy_sql PkgConfig::PROGRAM)
+bergy_embed(bergy_program bergy_demo_data "${PROJECT_SOURCE_DIR}/examples/penguins.csv")
 
 add_executable(bergy src/cli/main.c)
 target_link_libraries(bergy PRIVATE bergy_program)
