@@ -74,6 +74,13 @@ bergy_io *bergy_txn_io(bergy_txn *txn);
  */
 bergy_io *bergy_txn_attempt_io(bergy_txn *txn);
 
+/**
+ * Call `finish` once it is known whether the transaction committed, in bergy_txn_commit() or
+ * bergy_txn_free(). It is not called if the outcome is unknown. `context` must live until then.
+ */
+void bergy_txn_on_finish(bergy_txn *txn, void (*finish)(void *context, bool committed),
+                         void *context);
+
 /* Reading. `kinds` is either BERGY_OBJECT_NAMESPACE, or tables, views or both. */
 
 /** `*out` is NULL if there is no such object. */
