@@ -1,0 +1,32 @@
+/* Parsed metadata files by location, for all threads. The least recently used go first. */
+#ifndef BERGY_CATALOG_CACHE_H
+#define BERGY_CATALOG_CACHE_H
+
+#include "catalog/txn.h"
+#include "format/metadata.h"
+#include "format/view.h"
+
+typedef struct bergy_cache bergy_cache;
+
+/** What a metadata file holds: one of the two. */
+typedef struct bergy_contents {
+    const bergy_metadata *table;
+    const bergy_view *view;
+} bergy_contents;
+
+/** `capacity` counts the files' bytes. The newest file is kept even if it alone is larger. */
+bergy_cache *bergy_cache_new(bergy_arena *arena, bergy_io *io, size_t capacity);
+
+/** The object's metadata, which stays valid until `arena` is released, even if it is evicted. */
+bergy_status bergy_cache_load(bergy_contents *out, bergy_cache *cache, bergy_arena *arena,
+                              const bergy_object *object, bergy_error *err);
+
+/** Keep a copy of metadata that was just stored in `size` bytes, in place of `previous` or NULL. */
+void bergy_cache_replace(bergy_cache *cache, const char *previous, const bergy_metadata *metadata,
+                         size_t size);
+
+/** Read the object's metadata past the cache. `*size` is that of its text. */
+bergy_status bergy_contents_read(bergy_contents *out, size_t *size, bergy_arena *arena,
+                                 bergy_io *io, const bergy_object *object, bergy_error *err);
+
+#endif

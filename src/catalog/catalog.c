@@ -1,0 +1,87 @@
+#include "catalog/catalog.h"
+
+#include <pwd.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "catalog/internal.h"
+#include "storage/location.h"
+
+#define DEFAULT_CACHE_SIZE ((size_t)16 << 20)
+
+static const char *process_user(bergy_arena *arena)
+{
+    struct passwd entry;
+    struct passwd *found = NULL;
+    char text[4096];
+    if (getpwuid_r(geteuid(), &entry, text, sizeof text, &found) == 0 && found)
+        return bergy_text_copy(arena, found->pw_name);
+    return bergy_text_format(arena, "uid %u", (unsigned)geteuid());
+}
+
+static bergy_status locate(bergy_catalog *catalog, const bergy_catalog_options *options,
+                           bergy_error *err)
+{
+    bergy_arena *arena = &catalog->arena;
+    if (bergy_location_resolve(&catalog->home, arena, options->lake, err) != BERGY_OK)
+        return bergy_wrap(err, "opening the lake");
+    BERGY_TRY(bergy_location_to_path(&catalog->folder, catalog->home, err));
+    catalog->warehouse = bergy_location_join(arena, catalog->home, "warehouse");
+    if (options->warehouse)
+        BERGY_TRY(bergy_location_resolve(&catalog->warehouse, arena, options->warehouse, err));
+    /* Metadata is JSON, which could not record any other path faithfully. */
+    if (!bergy_utf8_is_valid(bergy_bytes_of(catalog->warehouse)))
+        return bergy_fail(err, BERGY_INVALID, "the path of the warehouse is not valid UTF-8");
+    return BERGY_OK;
+}
+
+bergy_status bergy_catalog_open(bergy_catalog **out, const bergy_catalog_options *options,
+                                bergy_error *err)
+{
+    bergy_catalog *catalog = calloc(1, sizeof *catalog);
+    if (!catalog)
+        abort();
+    bergy_arena *arena = &catalog->arena;
+    bergy_arena_init(arena);
+    *out = NULL;
+    if (locate(catalog, options, err) != BERGY_OK) {
+        bergy_catalog_close(catalog);
+        return bergy_failure(err);
+    }
+    catalog->name = bergy_text_copy(arena, options->name ? options->name : "lakehouse");
+    catalog->user = process_user(arena);
+    catalog->io = options->io ? options->io : bergy_io_local();
+    catalog->store = options->store ? options->store : bergy_store_sqlite(arena, catalog->folder);
+    catalog->cache = bergy_cache_new(
+        arena, catalog->io, options->cache_size ? options->cache_size : DEFAULT_CACHE_SIZE);
+    *out = catalog;
+    return BERGY_OK;
+}
+
+void bergy_catalog_close(bergy_catalog *catalog)
+{
+    if (!catalog)
+        return;
+    bergy_arena_release(&catalog->arena);
+    free(catalog);
+}
+
+const char *bergy_catalog_name(const bergy_catalog *catalog)
+{
+    return catalog->name;
+}
+
+const char *bergy_catalog_folder(const bergy_catalog *catalog)
+{
+    return catalog->folder;
+}
+
+const char *bergy_catalog_warehouse(const bergy_catalog *catalog)
+{
+    return catalog->warehouse;
+}
+
+bergy_io *bergy_catalog_io(const bergy_catalog *catalog)
+{
+    return catalog->io;
+}

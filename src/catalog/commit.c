@@ -1,0 +1,229 @@
+/* The one commit loop. */
+#include <libdeflate.h>
+#include <string.h>
+
+#include "base/system.h"
+#include "catalog/internal.h"
+#include "table/layout.h"
+#include "table/metadata_file.h"
+
+enum {
+    /* Writers of one table take turns, so even a second attempt is rare. */
+    ATTEMPTS_MAX = 100,
+    BACKOFF_STEP_US = 2000,
+};
+
+typedef struct attempt {
+    bergy_txn *txn;
+    const char *id;
+    const char *message;
+    bool is_stale; /* It lost a race, and may be made again. */
+} attempt;
+
+static bool same_entries(bergy_tree_entries a, bergy_tree_entries b)
+{
+    /* A record holds its object's name, so the keys need no comparing. */
+    for (size_t i = 0; i < a.count && a.count == b.count; i++)
+        if (a.items[i].record != b.items[i].record)
+            return false;
+    return a.count == b.count;
+}
+
+/* Whether anything that a step saw is different at `head`. */
+static bergy_status has_moved(bool *out, const bergy_txn *txn, const bergy_commit *head,
+                              bergy_error *err)
+{
+    bergy_status status = BERGY_OK;
+    *out = false;
+    if (head->root == txn->base.root)
+        return BERGY_OK;
+    for (size_t i = 0; i < txn->observations.count && status == BERGY_OK && !*out; i++) {
+        const bergy_observation *seen = &txn->observations.items[i];
+        bergy_tree_entries now;
+        bergy_arena scratch;
+        bergy_arena_init(&scratch);
+        status =
+            bergy_tree_scan(&now, &scratch, txn->catalog->store, head->root, seen->prefix, err);
+        *out = status == BERGY_OK && !same_entries(now, seen->entries);
+        bergy_arena_release(&scratch);
+    }
+    return status;
+}
+
+/* The draft at that index of the map, or NULL, such that each draft is met once. */
+static bergy_draft *draft_at(const bergy_txn *txn, size_t index)
+{
+    const bergy_map_entry *entry = &txn->drafts.entries.items[index];
+    return bergy_key_is_id(entry->key) ? NULL : entry->value;
+}
+
+static bergy_status write_metadata(bergy_txn *txn, bergy_draft *draft, bergy_arena *scratch,
+                                   bergy_error *err)
+{
+    bergy_arena *arena = &txn->arena;
+    bergy_contents *contents = &draft->contents;
+    bergy_object *object = bergy_arena_copy(arena, draft->object, sizeof *object);
+    const char **file = &object->metadata_location;
+    bergy_buffer text = {.arena = scratch};
+    if (contents->table) {
+        BERGY_TRY(
+            bergy_layout_metadata_file(file, arena, contents->table, draft->previous_file, err));
+        bergy_metadata_print(&text, contents->table);
+        contents->table = bergy_metadata_stored(arena, contents->table, *file);
+    } else {
+        BERGY_TRY(bergy_layout_view_file(file, arena, contents->view->location,
+                                         contents->view->properties, draft->previous_file, err));
+        bergy_view_print(&text, contents->view);
+        contents->view = bergy_view_stored(arena, contents->view, *file);
+    }
+    draft->object = object;
+    draft->size = text.size;
+    return bergy_metadata_file_write_text(txn->attempt_files.io, *file, bergy_buffer_bytes(&text),
+                                          err);
+}
+
+static bergy_status write_all_metadata(bergy_txn *txn, bergy_error *err)
+{
+    bergy_status status = BERGY_OK;
+    for (size_t i = 0; i < txn->drafts.entries.count && status == BERGY_OK; i++) {
+        bergy_draft *draft = draft_at(txn, i);
+        if (!draft || (!draft->contents.table && !draft->contents.view))
+            continue;
+        bergy_arena scratch;
+        bergy_arena_init(&scratch);
+        status = write_metadata(txn, draft, &scratch, err);
+        bergy_arena_release(&scratch);
+    }
+    return status;
+}
+
+static bergy_tree_entries add_drafts(bergy_store_batch *batch, const bergy_txn *txn)
+{
+    bergy_tree_entries edits = {0};
+    for (size_t i = 0; i < txn->drafts.entries.count; i++) {
+        const bergy_map_entry *entry = &txn->drafts.entries.items[i];
+        bergy_draft *draft = entry->value;
+        if (draft && draft->record == 0)
+            draft->record =
+                bergy_store_batch_add(batch, bergy_object_encode(batch->arena, draft->object));
+        BERGY_PUSH(batch->arena, &edits, (bergy_tree_entry){entry->key, draft ? draft->record : 0});
+    }
+    return edits;
+}
+
+static bergy_status build_batch(bergy_store_batch *batch, const bergy_commit *head, void *context,
+                                bergy_error *err)
+{
+    attempt *try = context;
+    const bergy_txn *txn = try->txn;
+    BERGY_TRY(has_moved(&try->is_stale, txn, head, err));
+    if (try->is_stale)
+        return bergy_fail(err, BERGY_CONFLICT, "other commits keep changing the same objects");
+    int64_t now_ms = bergy_clock_now_ms();
+    batch->commit = (bergy_commit){
+        .id = try->id,
+        .parent = head->id,
+        .generation = head->generation + 1,
+        .root = head->root,
+        .author = txn->options.author,
+        /* Finding a commit by time relies on this order, even if the clock is set back. */
+        .time_ms = now_ms > head->time_ms ? now_ms : head->time_ms,
+        .message = try->message,
+    };
+    for (size_t i = 0; i < txn->steps.count; i++) {
+        const bergy_step *step = &txn->steps.items[i];
+        if (step->claim)
+            BERGY_PUSH(batch->arena, &batch->claims,
+                       (bergy_claim){step->claim, step->id, txn->catalog->home});
+    }
+    return bergy_tree_update(&batch->commit.root, batch, txn->catalog->store,
+                             add_drafts(batch, txn), err);
+}
+
+/* A commit that is there was made. One that is not may yet be, so it stays in doubt. */
+static bergy_status settle_unknown(const attempt *try, bergy_error *err)
+{
+    bergy_store *store = try->txn->catalog->store;
+    bergy_commit found;
+    bergy_error ignored;
+    if (store->ops->read_commit(&found, store, &try->txn->arena, try->id, &ignored) == BERGY_OK)
+        return BERGY_OK;
+    return bergy_wrap(err, "commit %s may or may not have been made", try->id);
+}
+
+static bergy_status make_attempt(attempt *try, bergy_error *err)
+{
+    bergy_txn *txn = try->txn;
+    bergy_store *store = txn->catalog->store;
+    bergy_commit head;
+    bool must_rebase = try->is_stale;
+    try->is_stale = false;
+    BERGY_TRY(store->ops->read_ref(&head, store, &txn->arena, txn->options.ref, err));
+    if (!must_rebase)
+        BERGY_TRY(has_moved(&must_rebase, txn, &head, err));
+    if (must_rebase)
+        BERGY_TRY(bergy_txn_rebase(txn, &head, err));
+    if (txn->drafts.entries.count == 0)
+        return BERGY_OK;
+
+    BERGY_TRY(write_all_metadata(txn, err));
+    bergy_status status = store->ops->commit(store, txn->options.ref, build_batch, try, err);
+    if (status == BERGY_COMMIT_UNKNOWN)
+        status = settle_unknown(try, err);
+    if (status == BERGY_OK)
+        txn->made_commit = try->id;
+    return status;
+}
+
+static void take_turn(const bergy_txn *txn, bergy_arena *turn)
+{
+    BERGY_VECTOR(uint32_t) keys = {0};
+    for (size_t i = 0; i < txn->steps.count; i++) {
+        const bergy_step *step = &txn->steps.items[i];
+        if (step->id && !step->creates)
+            BERGY_PUSH(turn, &keys, libdeflate_crc32(0, step->id, strlen(step->id)));
+    }
+    if (keys.count > 0)
+        txn->catalog->store->ops->take_turn(txn->catalog->store, turn, keys.items, keys.count);
+}
+
+static void cache_tables(const bergy_txn *txn)
+{
+    for (size_t i = 0; i < txn->drafts.entries.count; i++) {
+        const bergy_draft *draft = draft_at(txn, i);
+        if (draft && draft->contents.table)
+            bergy_cache_replace(txn->catalog->cache, draft->previous_file, draft->contents.table,
+                                draft->size);
+    }
+}
+
+static bergy_status commit_steps(bergy_txn *txn, const char *message, bergy_error *err)
+{
+    attempt try = {txn, bergy_catalog_new_id(&txn->arena), message ? message : ""};
+    bergy_arena turn;
+    bergy_arena_init(&turn);
+    take_turn(txn, &turn);
+    bergy_status status = make_attempt(&try, err);
+    for (int64_t count = 1; try.is_stale && count < ATTEMPTS_MAX; count++) {
+        bergy_clock_sleep_us(bergy_random_id() % (count * BACKOFF_STEP_US));
+        status = make_attempt(&try, err);
+    }
+    /* Before the turn ends, so that the next writer finds it cached. */
+    if (status == BERGY_OK)
+        cache_tables(txn);
+    bergy_arena_release(&turn);
+    return status;
+}
+
+bergy_status bergy_txn_commit(bergy_txn *txn, const char *message, bergy_error *err)
+{
+    if (txn->state != BERGY_TXN_OPEN)
+        return bergy_fail(err, BERGY_INVALID, "the transaction has ended");
+    bergy_status status = txn->steps.count > 0 ? commit_steps(txn, message, err) : BERGY_OK;
+    if (status == BERGY_OK)
+        bergy_txn_finish(txn, BERGY_TXN_COMMITTED);
+    else
+        bergy_txn_finish(txn,
+                         status == BERGY_COMMIT_UNKNOWN ? BERGY_TXN_IN_DOUBT : BERGY_TXN_ABORTED);
+    return status;
+}

@@ -1,0 +1,113 @@
+/* The insides of catalogs and transactions, for the files of catalog/ only. */
+#ifndef BERGY_CATALOG_INTERNAL_H
+#define BERGY_CATALOG_INTERNAL_H
+
+#include <pthread.h>
+
+#include "catalog/cache.h"
+#include "catalog/object.h"
+#include "catalog/tree.h"
+
+struct bergy_catalog {
+    bergy_arena arena;
+    const char *name;
+    const char *folder;
+    const char *home; /* The folder, as a location. */
+    const char *warehouse;
+    const char *user;
+    bergy_io *io;
+    bergy_store *store;
+    bergy_cache *cache;
+};
+
+/** Storage that remembers its new files. It has its own arena, as other threads add to it. */
+typedef struct bergy_tracker {
+    bergy_io *io;
+    pthread_mutex_t lock;
+    bergy_arena arena;
+    bergy_strings files;
+} bergy_tracker;
+
+/** A staged object. The keys of its name and of its id may share one. */
+typedef struct bergy_draft {
+    const bergy_object *object;
+    bergy_contents contents;   /* If changed. */
+    const char *previous_file; /* The stored metadata that `contents` follows, or NULL. */
+    size_t size;               /* Of the new metadata file, once written. */
+    int64_t record;            /* Once in a batch. */
+} bergy_draft;
+
+/** What a step saw of the stored tree. If a newer commit shows the same, the step still holds. */
+typedef struct bergy_observation {
+    bergy_bytes prefix;
+    bergy_tree_entries entries;
+} bergy_observation;
+
+/** A staging call, kept so that it can be made again on a newer commit. */
+typedef struct bergy_step {
+    bergy_status (*run)(bergy_txn *txn, struct bergy_step *step, bergy_error *err);
+    bergy_object_kind kinds;
+    bergy_name name;
+    bergy_name new_name;
+    const char *id; /* Of its object, from the first run on. */
+    const bergy_json *properties;
+    bergy_operation table_operation;
+    bergy_view_operation view_operation;
+    void *context;
+    bool creates;
+    const char *claim; /* The location that it creates, or NULL. */
+} bergy_step;
+
+typedef struct bergy_finisher {
+    void (*finish)(void *context, bool committed);
+    void *context;
+} bergy_finisher;
+
+typedef enum bergy_txn_state {
+    BERGY_TXN_OPEN,
+    BERGY_TXN_COMMITTED,
+    BERGY_TXN_ABORTED,
+    BERGY_TXN_IN_DOUBT,
+} bergy_txn_state;
+
+struct bergy_txn {
+    bergy_arena arena;
+    bergy_catalog *catalog;
+    bergy_txn_options options;
+    bergy_txn_state state;
+    bergy_commit base;
+    const char *made_commit;
+    bergy_map drafts; /* By key. NULL hides a stored object. */
+    BERGY_VECTOR(bergy_step) steps;
+    bool is_observing;
+    BERGY_VECTOR(bergy_observation) observations;
+    BERGY_VECTOR(bergy_finisher) finishers;
+    bergy_tracker files;
+    bergy_tracker attempt_files;
+};
+
+/** The object with that key, staged or stored, or NULL. */
+bergy_status bergy_txn_get(const bergy_object **out, bergy_txn *txn, bergy_bytes key,
+                           bergy_error *err);
+/** The objects of `kinds`, staged or stored, whose keys start with `prefix`, in their order. */
+bergy_status bergy_txn_scan(bergy_objects *out, bergy_txn *txn, bergy_bytes prefix,
+                            bergy_object_kind kinds, bergy_error *err);
+/** As bergy_txn_find(), but fails with BERGY_NOT_FOUND. */
+bergy_status bergy_txn_require(const bergy_object **out, bergy_txn *txn, bergy_name name,
+                               bergy_object_kind kinds, bergy_error *err);
+bergy_status bergy_txn_contents(bergy_contents *out, bergy_txn *txn, const bergy_object *object,
+                                bergy_error *err);
+/** Whether it is the namespace `default` standing in for one that is not stored. */
+bool bergy_object_is_implicit(const bergy_object *object);
+
+/** Forget the drafts, and stage every step again on `head`. */
+bergy_status bergy_txn_rebase(bergy_txn *txn, const bergy_commit *head, bergy_error *err);
+void bergy_txn_remove_attempt_files(bergy_txn *txn);
+/** Leave the open state, and clean up as the new one allows. */
+void bergy_txn_finish(bergy_txn *txn, bergy_txn_state state);
+
+/** `*out` is the resolved `location` if the lake may call it its own, and else NULL. */
+bergy_status bergy_txn_claim(const char **out, bergy_txn *txn, const char *location,
+                             bergy_error *err);
+
+#endif

@@ -1,0 +1,68 @@
+/* Where new tables and views go, and which of those places are the lake's own. */
+#include <string.h>
+
+#include "catalog/internal.h"
+#include "storage/location.h"
+
+enum {
+    FOLDER_NAME_SIZE_MAX = 64
+};
+
+/* Only a hint to people, so it keeps just what every store and every engine's URIs take. */
+static const char *folder_name(bergy_arena *arena, const char *part)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
+    char *name = bergy_text_slice(arena, part, strnlen(part, FOLDER_NAME_SIZE_MAX));
+    for (char *at = name; *at; at++)
+        if (!strchr(plain, *at))
+            *at = '_';
+    return name;
+}
+
+bergy_status bergy_txn_new_location(const char **out, bergy_txn *txn, bergy_name name,
+                                    bergy_error *err)
+{
+    bergy_arena *arena = &txn->arena;
+    BERGY_TRY(bergy_name_check(name, err));
+    const char *folder = txn->catalog->warehouse;
+    for (size_t i = 0; i < name.count; i++) {
+        const bergy_object *level = NULL;
+        if (i + 1 < name.count)
+            BERGY_TRY(bergy_txn_require(&level, txn, (bergy_name){name.parts, i + 1},
+                                        BERGY_OBJECT_NAMESPACE, err));
+        const char *chosen = level ? bergy_json_get_string(level->properties, "location") : NULL;
+        folder =
+            chosen ? chosen : bergy_location_join(arena, folder, folder_name(arena, name.parts[i]));
+    }
+    return bergy_location_resolve(
+        out, arena, bergy_text_format(arena, "%s-%s", folder, bergy_catalog_new_id(arena)), err);
+}
+
+static bergy_status stop_at_file(const bergy_io_file *file, void *context, bergy_error *err)
+{
+    (void)context;
+    return bergy_fail(err, BERGY_NOT_EMPTY, "found \"%s\"", file->location);
+}
+
+static bool contains(bergy_arena *arena, const char *folder, const char *location)
+{
+    return bergy_text_starts_with(bergy_location_join(arena, location, ""),
+                                  bergy_location_join(arena, folder, ""));
+}
+
+bergy_status bergy_txn_claim(const char **out, bergy_txn *txn, const char *location,
+                             bergy_error *err)
+{
+    bergy_arena *arena = &txn->arena;
+    const bergy_catalog *catalog = txn->catalog;
+    const char *resolved;
+    *out = NULL;
+    BERGY_TRY(bergy_location_resolve(&resolved, arena, location, err));
+    /* These may be empty now, but will hold the catalog and other tables. */
+    if (contains(arena, resolved, catalog->home) || contains(arena, resolved, catalog->warehouse))
+        return BERGY_OK;
+    bergy_status status = bergy_io_list(catalog->io, resolved, stop_at_file, NULL, err);
+    if (status == BERGY_OK)
+        *out = resolved;
+    return status == BERGY_NOT_EMPTY ? BERGY_OK : status;
+}

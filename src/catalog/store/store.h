@@ -1,0 +1,88 @@
+/*
+ * Where a catalog is kept: refs that name commits, and numbered records that never change.
+ * docs/catalog.md describes the stored format. Every store is thread-safe.
+ */
+#ifndef BERGY_CATALOG_STORE_STORE_H
+#define BERGY_CATALOG_STORE_STORE_H
+
+#include "base/text.h"
+
+#define BERGY_STORE_FORMAT_VERSION 1
+#define BERGY_MAIN_BRANCH "main"
+
+typedef struct bergy_store bergy_store;
+
+typedef struct bergy_commit {
+    const char *id;           /* NULL stands for the empty catalog before the first commit. */
+    const char *parent;       /* NULL for the first commit. */
+    const char *merge_parent; /* NULL unless it is a merge. */
+    int64_t generation;       /* More than that of either parent; 1 for the first commit. */
+    int64_t root;             /* The record at the root of its tree, or 0 if that is empty. */
+    const char *author;
+    int64_t time_ms;
+    const char *message;
+} bergy_commit;
+
+/** A location that held no file until the lake gave it to an object. */
+typedef struct bergy_claim {
+    const char *location;
+    const char *object_id;
+    const char *home; /* Which lake that was. A copy of the lake has another. */
+} bergy_claim;
+
+typedef BERGY_VECTOR(bergy_claim) bergy_claims;
+
+/** What one commit adds. */
+typedef struct bergy_store_batch {
+    bergy_arena *arena;
+    int64_t first_record;
+    BERGY_VECTOR(bergy_bytes) records; /* Numbered from `first_record`. */
+    bergy_claims claims;
+    bergy_commit commit;
+} bergy_store_batch;
+
+/** Fills `batch` to follow `head` while other writers wait. It may read what is committed. */
+typedef bergy_status (*bergy_store_builder)(bergy_store_batch *batch, const bergy_commit *head,
+                                            void *context, bergy_error *err);
+
+/** Reading creates nothing. Results live in `arena`. */
+typedef struct bergy_store_ops {
+    /** BERGY_NOT_FOUND, except for the main branch, which starts at the empty catalog. */
+    bergy_status (*read_ref)(bergy_commit *out, bergy_store *store, bergy_arena *arena,
+                             const char *name, bergy_error *err);
+    /** BERGY_NOT_FOUND if there is none. */
+    bergy_status (*read_commit)(bergy_commit *out, bergy_store *store, bergy_arena *arena,
+                                const char *id, bergy_error *err);
+    /** BERGY_CORRUPT if it is missing or damaged. */
+    bergy_status (*read_record)(bergy_bytes *out, bergy_store *store, bergy_arena *arena,
+                                int64_t number, bergy_error *err);
+    bergy_status (*read_claims)(bergy_claims *out, bergy_store *store, bergy_arena *arena,
+                                bergy_error *err);
+
+    /**
+     * Atomically and durably store a batch, and move the branch to its commit.
+     * BERGY_COMMIT_UNKNOWN if that may have happened; any other failure changed nothing.
+     */
+    bergy_status (*commit)(bergy_store *store, const char *branch, bergy_store_builder build,
+                           void *context, bergy_error *err);
+
+    /**
+     * Wait for a turn at these keys, and keep it until `arena` is released. It only spares writers
+     * from trying again and again, so it gives up in silence, and nothing may depend on it.
+     */
+    void (*take_turn)(bergy_store *store, bergy_arena *arena, const uint32_t *keys, size_t count);
+
+    /** Append a message for each fault in the database. BERGY_NOT_FOUND if there is none yet. */
+    bergy_status (*check)(bergy_strings *out, bergy_store *store, bergy_arena *arena,
+                          bergy_error *err);
+} bergy_store_ops;
+
+/** Stores embed this as their first member. */
+struct bergy_store {
+    const bergy_store_ops *ops;
+};
+
+/** The store in a lake's folder. It lives as long as `arena`, and opens nothing until used. */
+bergy_store *bergy_store_sqlite(bergy_arena *arena, const char *folder);
+
+#endif

@@ -1,0 +1,142 @@
+/* The life of a transaction, and of the files that it writes. */
+#include "catalog/txn.h"
+
+#include <stdlib.h>
+
+#include "catalog/internal.h"
+#include "storage/proxy.h"
+
+static bergy_status track(const char *location, bergy_io_call call, void *context, bergy_error *err)
+{
+    (void)err;
+    bergy_tracker *tracker = context;
+    if (call != BERGY_IO_CALL_CREATE && call != BERGY_IO_CALL_PUBLISH)
+        return BERGY_OK;
+    pthread_mutex_lock(&tracker->lock);
+    BERGY_PUSH(&tracker->arena, &tracker->files, bergy_text_copy(&tracker->arena, location));
+    pthread_mutex_unlock(&tracker->lock);
+    return BERGY_OK;
+}
+
+static void close_tracker(void *resource)
+{
+    bergy_tracker *tracker = resource;
+    bergy_arena_release(&tracker->arena);
+    pthread_mutex_destroy(&tracker->lock);
+}
+
+static void open_tracker(bergy_tracker *tracker, bergy_txn *txn)
+{
+    pthread_mutex_init(&tracker->lock, NULL);
+    bergy_arena_init(&tracker->arena);
+    tracker->io = bergy_io_proxy(&txn->arena, txn->catalog->io,
+                                 (bergy_io_hooks){.after = track, .context = tracker});
+    bergy_arena_defer(&txn->arena, close_tracker, tracker);
+}
+
+/* A file that cannot be removed is only an orphan, and the failure that led here matters more. */
+static void remove_files(bergy_tracker *tracker, bergy_io *io)
+{
+    bergy_error ignored;
+    for (size_t i = 0; i < tracker->files.count; i++)
+        (void)bergy_io_remove(io, tracker->files.items[i], &ignored);
+    tracker->files.count = 0;
+}
+
+void bergy_txn_remove_attempt_files(bergy_txn *txn)
+{
+    remove_files(&txn->attempt_files, txn->catalog->io);
+}
+
+static bergy_status read_base(bergy_txn *txn, bergy_error *err)
+{
+    bergy_store *store = txn->catalog->store;
+    if (txn->options.commit)
+        return store->ops->read_commit(&txn->base, store, &txn->arena, txn->options.commit, err);
+    return store->ops->read_ref(&txn->base, store, &txn->arena, txn->options.ref, err);
+}
+
+bergy_status bergy_txn_begin(bergy_txn **out, bergy_catalog *catalog,
+                             const bergy_txn_options *options, bergy_error *err)
+{
+    bergy_txn *txn = calloc(1, sizeof *txn);
+    if (!txn)
+        abort();
+    bergy_arena *arena = &txn->arena;
+    bergy_arena_init(arena);
+    txn->catalog = catalog;
+    txn->drafts.arena = arena;
+    open_tracker(&txn->files, txn);
+    open_tracker(&txn->attempt_files, txn);
+
+    bergy_txn_options given = options ? *options : (bergy_txn_options){0};
+    txn->options = given;
+    txn->options.ref = bergy_text_copy(arena, given.ref ? given.ref : BERGY_MAIN_BRANCH);
+    txn->options.commit = bergy_text_copy(arena, given.commit);
+    txn->options.author = bergy_text_copy(arena, given.author ? given.author : catalog->user);
+
+    *out = NULL;
+    if (read_base(txn, err) != BERGY_OK) {
+        bergy_txn_free(txn);
+        return bergy_failure(err);
+    }
+    *out = txn;
+    return BERGY_OK;
+}
+
+void bergy_txn_finish(bergy_txn *txn, bergy_txn_state state)
+{
+    assert(txn->state == BERGY_TXN_OPEN);
+    txn->state = state;
+    if (state == BERGY_TXN_IN_DOUBT)
+        return;
+    for (size_t i = 0; i < txn->finishers.count; i++) {
+        const bergy_finisher *finisher = &txn->finishers.items[i];
+        finisher->finish(finisher->context, state == BERGY_TXN_COMMITTED);
+    }
+    if (state == BERGY_TXN_ABORTED) {
+        bergy_txn_remove_attempt_files(txn);
+        remove_files(&txn->files, txn->catalog->io);
+    }
+}
+
+void bergy_txn_free(bergy_txn *txn)
+{
+    if (!txn)
+        return;
+    if (txn->state == BERGY_TXN_OPEN)
+        bergy_txn_finish(txn, BERGY_TXN_ABORTED);
+    bergy_arena_release(&txn->arena);
+    free(txn);
+}
+
+void bergy_txn_on_finish(bergy_txn *txn, void (*finish)(void *context, bool committed),
+                         void *context)
+{
+    BERGY_PUSH(&txn->arena, &txn->finishers, (bergy_finisher){finish, context});
+}
+
+bergy_catalog *bergy_txn_catalog(const bergy_txn *txn)
+{
+    return txn->catalog;
+}
+
+bergy_arena *bergy_txn_arena(bergy_txn *txn)
+{
+    return &txn->arena;
+}
+
+const char *bergy_txn_commit_id(const bergy_txn *txn)
+{
+    return txn->made_commit ? txn->made_commit : txn->base.id;
+}
+
+bergy_io *bergy_txn_io(bergy_txn *txn)
+{
+    return txn->files.io;
+}
+
+bergy_io *bergy_txn_attempt_io(bergy_txn *txn)
+{
+    return txn->attempt_files.io;
+}
