@@ -2,9 +2,9 @@
  * From names as users spell them to the catalog's exact names.
  *
  * The catalog's own name may lead, and is dropped. A table's name of one part is in the session's
- * namespace; `lakehouse.t` is in `default`. A longer name is looked for from the root, and then
- * under the session's namespace. Each part matches as spelt, else in any case. Errors have the
- * name's position, and suggest the nearest name.
+ * namespace; `lakehouse.t` is in `default`. A longer one starts at the root, unless its first
+ * part is a namespace only under the session's. A namespace's name always starts at the root. Each
+ * part matches as spelt, else in any case. Errors have the name's position, and suggest the nearest.
  */
 #ifndef BERGY_SQL_NAMES_H
 #define BERGY_SQL_NAMES_H
@@ -42,6 +42,9 @@ bergy_name bergy_names_in_catalog(const bergy_statement *statement, bergy_name n
 
 /** An exact name as SQL, led by the catalog's, with quotes only where they are needed. */
 const char *bergy_names_sql(const bergy_statement *statement, bergy_name name);
+
+/** One name as SQL, in the same way. */
+const char *bergy_names_identifier_sql(bergy_arena *arena, const char *name);
 
 /** The session's namespace, and USE. The name is exact, and is copied. */
 bergy_name bergy_session_namespace(const bergy_session *session);

@@ -100,7 +100,7 @@ bool bergy_parser_accept(bergy_parser *parser, const char *pattern)
     return count > 0;
 }
 
-static bool peek_any(const bergy_parser *parser, const char *const *patterns)
+bool bergy_parser_peek_any(const bergy_parser *parser, const char *const *patterns)
 {
     for (; patterns && *patterns; patterns++)
         if (bergy_parser_peek(parser, *patterns))
@@ -115,7 +115,7 @@ bool bergy_parser_at_query(const bergy_parser *parser)
     bergy_parser inside = *parser;
     while (bergy_parser_peek(&inside, "("))
         inside.at++;
-    return peek_any(&inside, starts);
+    return bergy_parser_peek_any(&inside, starts);
 }
 
 bergy_status bergy_parser_expect(bergy_parser *parser, const char *pattern, bergy_error *err)
@@ -229,7 +229,7 @@ bergy_status bergy_parser_expression(bergy_span *out, bergy_parser *parser,
         bergy_token token = parser->tokens[parser->at];
         int symbol = token.kind == BERGY_TOKEN_SYMBOL ? parser->text[token.offset] : ' ';
         bool closes = strchr(")]}", symbol) != NULL;
-        if (depth == 0 && (closes || symbol == ',' || peek_any(parser, stops)))
+        if (depth == 0 && (closes || symbol == ',' || bergy_parser_peek_any(parser, stops)))
             break;
         if (closes)
             depth--;
@@ -290,8 +290,9 @@ bergy_status bergy_name_parse(bergy_name *out, bergy_arena *arena, const char *t
     return BERGY_OK;
 }
 
-static bool has_position(const char *message)
+bool bergy_error_has_position(const bergy_error *err)
 {
+    const char *message = err->message;
     if (!bergy_text_starts_with(message, "line "))
         return false;
     message += strlen("line ");
@@ -300,7 +301,7 @@ static bool has_position(const char *message)
 
 void bergy_error_locate(bergy_error *err, const char *text, size_t offset)
 {
-    if (!text || has_position(err->message))
+    if (!text || bergy_error_has_position(err))
         return;
     bergy_position position = bergy_position_of(text, offset);
     bergy_error_prefix(err, "line %zu, column %zu", position.line, position.column);

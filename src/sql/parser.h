@@ -40,6 +40,8 @@ bergy_status bergy_parser_open_text(bergy_parser *out, bergy_arena *arena, const
 bergy_token bergy_parser_token(const bergy_parser *parser, size_t ahead);
 bool bergy_parser_at_end(const bergy_parser *parser);
 bool bergy_parser_peek(const bergy_parser *parser, const char *pattern);
+/** `patterns` ends with NULL, or is NULL. */
+bool bergy_parser_peek_any(const bergy_parser *parser, const char *const *patterns);
 bool bergy_parser_accept(bergy_parser *parser, const char *pattern);
 /** Whether a query starts here: SELECT, WITH, VALUES, FROM and the like, even in parentheses. */
 bool bergy_parser_at_query(const bergy_parser *parser);
@@ -78,6 +80,7 @@ bergy_status bergy_name_parse(bergy_name *out, bergy_arena *arena, const char *t
 
 /** Put "line L, column C: " before the message, unless it has a position or `text` is NULL. */
 void bergy_error_locate(bergy_error *err, const char *text, size_t offset);
+bool bergy_error_has_position(const bergy_error *err);
 void bergy_parser_set_expected(const bergy_parser *parser, const char *what, bergy_error *err);
 
 /* Each of these evaluates to the error's code. */

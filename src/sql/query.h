@@ -15,8 +15,21 @@ typedef struct bergy_query bergy_query;
 bergy_status bergy_query_resolve(bergy_query **out, bergy_statement *statement, bergy_span span,
                                  bergy_error *err);
 
+/** The same for "SELECT columns FROM span". `columns` is SQL that is already safe. */
+bergy_status bergy_query_resolve_table(bergy_query **out, bergy_statement *statement,
+                                       bergy_span span, const char *columns, bergy_error *err);
+
 /** One SELECT without a semicolon, which may stand in parentheses. */
 bergy_status bergy_query_render(const char **out, bergy_query *query, bergy_error *err);
+
+/** The columns of a rendered query, without running it. `out` may be NULL, to check it only. */
+bergy_status bergy_query_columns(bergy_columns *out, bergy_query *query, bergy_error *err);
+
+/** Start a rendered query. Free `*out` with bergy_rows_free(). */
+bergy_status bergy_query_start(bergy_rows **out, bergy_query *query, bergy_error *err);
+
+/** Append a line for each table that a rendered query scans, through views too. */
+void bergy_query_explain(bergy_strings *out, const bergy_query *query);
 
 /** Both steps. */
 bergy_status bergy_query_sql(const char **out, bergy_statement *statement, bergy_span span,

@@ -21,12 +21,20 @@ struct bergy_statement {
     bergy_parser *parser; /* At the statement's first token: the keywords are not yet taken. */
     const char *message;  /* A handler may set these two. The session closes the rows. */
     bergy_rows *rows;
+
+    /* How names resolve: as the session says, or, in a view's query, as the view does. */
+    bergy_name default_namespace;
+    bool hides_temporary_views;
+    const struct bergy_view_chain *enclosing_views;
 };
 
 typedef bergy_status bergy_handler(bergy_statement *statement, bergy_error *err);
 
 /** Set the status line, such as "3 rows inserted". */
 void bergy_statement_report(bergy_statement *statement, const char *format, ...) BERGY_PRINTF(2, 3);
+
+/** Make `values`, which live in the statement's arena, its result. */
+void bergy_statement_return(bergy_statement *statement, const bergy_values *values);
 
 /** The session's engine, which starts on first use. */
 bergy_status bergy_statement_engine(bergy_engine **out, bergy_statement *statement,

@@ -1,0 +1,124 @@
+#include "sql/dispatch.h"
+
+#include <string.h>
+
+#include "base/map.h"
+#include "sql/select.h"
+
+/* The longest match wins. */
+static const struct {
+    const char *keywords;
+    bergy_handler *handler;
+} statements[] = {
+    {"SELECT", bergy_sql_select},
+    {"WITH", bergy_sql_select},
+    {"FROM", bergy_sql_select},
+    {"VALUES", bergy_sql_select},
+    {"TABLE", bergy_sql_select},
+    {"PIVOT", bergy_sql_select},
+    {"UNPIVOT", bergy_sql_select},
+    {"SUMMARIZE", bergy_sql_select},
+    {"(", bergy_sql_select},
+    {"EXPLAIN", bergy_sql_explain},
+};
+
+/* Statements of other engines, which are not taken for misspellings. */
+static const char *const unsupported[] = {
+    "ABORT",   "ANALYZE", "ATTACH",  "BEGIN",      "CACHE",    "CHECKPOINT", "COMMIT",
+    "DELETE",  "DETACH",  "EXECUTE", "EXPORT",     "GRANT",    "IMPORT",     "INSTALL",
+    "LOAD",    "MERGE",   "MSCK",    "OPTIMIZE",   "PRAGMA",   "PREPARE",    "REFRESH",
+    "REVOKE",  "START",   "UPDATE",  "DEALLOCATE", "ROLLBACK", "TRUNCATE",   "VACUUM",
+};
+
+static const char clause_keywords[] =
+    "ADD AFTER ALL AND AS ASC BETWEEN BY CASCADE CASE CAST COLUMN COMMENT CROSS DISTINCT ELSE END "
+    "EXCEPT EXCLUDE EXISTS FALSE FIELD FIRST FOR FULL GROUP HAVING IF IN INNER INTERSECT INTERVAL "
+    "INTO IS JOIN LEFT LIKE LIMIT LOCATION NOT NULL OF OFFSET ON OR ORDER OVER PARTITION "
+    "PARTITIONED QUALIFY RECURSIVE RENAME RIGHT TBLPROPERTIES THEN TIMESTAMP TO TRUE TYPE UNION "
+    "USING VERSION WHEN WHERE";
+
+static bergy_strings split_words(bergy_arena *arena, const char *text)
+{
+    bergy_strings words = {0};
+    while (*text) {
+        size_t size = strcspn(text, " ");
+        BERGY_PUSH(arena, &words, bergy_text_slice(arena, text, size));
+        text += size + (text[size] == ' ');
+    }
+    return words;
+}
+
+/* The number of leading tokens that start some statement, and the words that may come next. */
+static size_t longest_start(bergy_strings *next, const bergy_parser *parser)
+{
+    size_t longest = 0;
+    *next = (bergy_strings){0};
+    for (size_t i = 0; i < BERGY_COUNT(statements); i++) {
+        bergy_strings words = split_words(parser->arena, statements[i].keywords);
+        bergy_parser cursor = *parser;
+        while (cursor.at + 1 < words.count && bergy_parser_accept(&cursor, words.items[cursor.at]))
+            continue;
+        if (cursor.at > longest)
+            next->count = 0;
+        if (cursor.at >= longest) {
+            longest = cursor.at;
+            BERGY_PUSH(parser->arena, next, words.items[longest]);
+        }
+    }
+    return longest;
+}
+
+static bergy_status refuse(bergy_parser *parser, bergy_error *err)
+{
+    for (size_t i = 0; i < BERGY_COUNT(unsupported); i++)
+        if (bergy_parser_peek(parser, unsupported[i]))
+            return bergy_fail(err, BERGY_UNSUPPORTED, "%s is not supported", unsupported[i]);
+
+    bergy_strings next;
+    size_t known = longest_start(&next, parser);
+    parser->at = known;
+    if (bergy_parser_token(parser, 0).kind != BERGY_TOKEN_WORD)
+        return bergy_parser_expected(parser, known ? "a keyword" : "a statement", err);
+
+    const char *spelt = bergy_span_text((bergy_span){parser, 0, known + 1});
+    if (known == 0)
+        bergy_error_set(err, BERGY_INVALID, "unknown statement \"%s\"", spelt);
+    else
+        bergy_error_set(err, BERGY_UNSUPPORTED, "%s is not supported", spelt);
+    const char *word = bergy_span_text((bergy_span){parser, known, known + 1});
+    bergy_error_suggest(err, word, next.items, next.count);
+    return bergy_parser_locate(parser, known, err);
+}
+
+bergy_status bergy_dispatch(bergy_statement *statement, bergy_error *err)
+{
+    if (bergy_sql_describes_query(statement->parser))
+        return bergy_sql_describe_query(statement, err);
+
+    bergy_handler *handler = NULL;
+    size_t longest = 0;
+    for (size_t i = 0; i < BERGY_COUNT(statements); i++) {
+        bergy_parser cursor = *statement->parser;
+        if (bergy_parser_accept(&cursor, statements[i].keywords) && cursor.at > longest) {
+            longest = cursor.at;
+            handler = statements[i].handler;
+        }
+    }
+    return handler ? handler(statement, err) : refuse(statement->parser, err);
+}
+
+static void add_keywords(bergy_strings *out, bergy_map *seen, const char *text)
+{
+    bergy_strings words = split_words(seen->arena, text);
+    for (size_t i = 0; i < words.count; i++)
+        if (words.items[i][0] >= 'A' && bergy_map_put(seen, bergy_bytes_of(words.items[i]), NULL))
+            BERGY_PUSH(seen->arena, out, words.items[i]);
+}
+
+void bergy_dispatch_keywords(bergy_strings *out, bergy_arena *arena)
+{
+    bergy_map seen = {.arena = arena};
+    for (size_t i = 0; i < BERGY_COUNT(statements); i++)
+        add_keywords(out, &seen, statements[i].keywords);
+    add_keywords(out, &seen, clause_keywords);
+}

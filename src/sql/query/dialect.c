@@ -1,0 +1,192 @@
+#include "sql/query/dialect.h"
+
+#include <string.h>
+
+#include "engine/quote.h"
+#include "format/type.h"
+
+static const struct {
+    const char *theirs;
+    const char *ours;
+} type_names[] = {
+    {"BYTE", "TINYINT"},
+    {"TIMESTAMP_LTZ", "TIMESTAMPTZ"},
+    {"TIMESTAMP_NTZ", "TIMESTAMP"},
+    {"TIMESTAMP WITH LOCAL TIME ZONE", "TIMESTAMPTZ"},
+};
+
+/* Each translate_ function for a type edits the one at `at`, and returns the token after it. */
+static size_t translate_type(bergy_draft *draft, size_t at, int depth);
+
+static size_t translate_type_name(bergy_draft *draft, size_t at)
+{
+    for (size_t i = 0; i < BERGY_COUNT(type_names); i++) {
+        bergy_parser cursor = bergy_draft_cursor(draft, at);
+        if (bergy_parser_accept(&cursor, type_names[i].theirs)) {
+            bergy_draft_replace(draft, at, cursor.at, type_names[i].ours);
+            return cursor.at;
+        }
+    }
+    bool has_precision = bergy_draft_is(draft, at + 1, "(");
+    size_t end = has_precision ? bergy_draft_skip(draft, at + 1) : at + 1;
+    /* DuckDB has these in microseconds only. */
+    if (has_precision &&
+        (bergy_draft_is(draft, at, "TIME") || bergy_draft_is(draft, end, "WITH TIME ZONE")))
+        bergy_draft_replace(draft, at + 1, end, "");
+    if (bergy_draft_is(draft, end, "WITH TIME ZONE") ||
+        bergy_draft_is(draft, end, "WITHOUT TIME ZONE"))
+        return end + 3;
+    return end + bergy_draft_is(draft, end, "PRECISION");
+}
+
+/* The members of ARRAY, MAP, STRUCT or ROW, which stand in parentheses or in angle brackets. */
+static size_t translate_nested_type(bergy_draft *draft, size_t name, int depth)
+{
+    bool is_array = bergy_draft_is(draft, name, "ARRAY");
+    bool has_names = !is_array && !bergy_draft_is(draft, name, "MAP");
+    bool is_angled = bergy_draft_is(draft, name + 1, "<");
+    size_t at = name + 1;
+    do {
+        at += 1 + has_names;
+        if (has_names && bergy_draft_is(draft, at, ":"))
+            draft->pieces[at++].text = "";
+        at = translate_type(draft, at, depth + 1);
+    } while (!is_array && bergy_draft_is(draft, at, ","));
+
+    if (!bergy_draft_is(draft, at, is_angled ? ">" : ")"))
+        return is_angled ? at : bergy_draft_skip(draft, name + 1);
+    if (is_array)
+        bergy_draft_replace(draft, name, name + 2, "");
+    else
+        draft->pieces[name + 1].text = "(";
+    draft->pieces[at].text = is_array ? "[]" : ")";
+    return at + 1;
+}
+
+static size_t translate_type(bergy_draft *draft, size_t at, int depth)
+{
+    static const char *const nested[] = {"ARRAY <",  "ARRAY (",  "MAP <", "MAP (",
+                                         "STRUCT <", "STRUCT (", "ROW (", NULL};
+    if (depth > BERGY_TYPE_DEPTH_MAX || bergy_draft_kind(draft, at) != BERGY_TOKEN_WORD)
+        return at;
+    at = bergy_draft_is_any(draft, at, nested) ? translate_nested_type(draft, at, depth)
+                                               : translate_type_name(draft, at);
+    while (bergy_draft_is(draft, at, "["))
+        at = bergy_draft_skip(draft, at);
+    return at;
+}
+
+static void translate_cast(bergy_draft *draft, size_t open)
+{
+    for (size_t at = open + 1; at < draft->pieces[open].partner; at = bergy_draft_skip(draft, at))
+        if (bergy_draft_is(draft, at, "AS"))
+            translate_type(draft, at + 1, 0);
+}
+
+/* Whether anything follows the time of day in "2026-01-02 03:04:05.678". */
+static bool names_zone(const char *timestamp)
+{
+    const char *time = strchr(timestamp, ':');
+    return time && time[strspn(time, "0123456789:. ")] != '\0';
+}
+
+static bool is_plain_decimal(const char *text)
+{
+    text += *text == '-' || *text == '+';
+    size_t whole = strspn(text, "0123456789");
+    size_t fraction = text[whole] == '.' ? 1 + strspn(text + whole + 1, "0123456789") : 0;
+    return whole > 0 && text[whole + fraction] == '\0';
+}
+
+/* As a decimal with just its own digits. DuckDB would round it to three places. */
+static const char *decimal_sql(bergy_arena *arena, const char *text)
+{
+    const char *point = strchr(text, '.');
+    size_t digits = strlen(text) - strspn(text, "+-") - (point != NULL);
+    return bergy_quote_text(arena, "CAST(%L AS DECIMAL(%z, %z))", text, digits,
+                            point ? strlen(point + 1) : 0);
+}
+
+/* A word, then a string. */
+static void translate_typed_literal(bergy_draft *draft, size_t at)
+{
+    const char *value = bergy_draft_value(draft, at + 1);
+    if (bergy_draft_is(draft, at, "TIMESTAMP") && names_zone(value))
+        draft->pieces[at].text = "TIMESTAMPTZ";
+    else if (bergy_draft_is(draft, at, "DECIMAL") && is_plain_decimal(value))
+        bergy_draft_replace(draft, at, at + 2, decimal_sql(draft->parser.arena, value));
+    else if (bergy_draft_is(draft, at, "TIMESTAMP_LTZ") ||
+             bergy_draft_is(draft, at, "TIMESTAMP_NTZ"))
+        translate_type_name(draft, at);
+}
+
+/* Spark's 10L, which DuckDB would read as 10 with the alias L. */
+static void translate_suffixed_number(bergy_draft *draft, size_t at)
+{
+    static const char *const suffixes[][2] = {
+        {"L", "BIGINT"}, {"S", "SMALLINT"}, {"Y", "TINYINT"}, {"D", "DOUBLE"}, {"F", "FLOAT"},
+    };
+    const bergy_token *tokens = draft->parser.tokens;
+    if (bergy_draft_kind(draft, at + 1) != BERGY_TOKEN_WORD ||
+        tokens[at + 1].offset != tokens[at].offset + tokens[at].size)
+        return;
+    bergy_arena *arena = draft->parser.arena;
+    const char *number = bergy_draft_value(draft, at);
+    if (bergy_draft_is(draft, at + 1, "BD") && is_plain_decimal(number))
+        bergy_draft_replace(draft, at, at + 2, decimal_sql(arena, number));
+    for (size_t i = 0; i < BERGY_COUNT(suffixes); i++) {
+        if (!bergy_draft_is(draft, at + 1, suffixes[i][0]))
+            continue;
+        /* The least value of each type fits only with its sign. */
+        bool takes_sign = bergy_draft_is(draft, at - 1, "-") &&
+                          (bergy_draft_is(draft, at - 2, "(") || bergy_draft_is(draft, at - 2, ",") ||
+                           bergy_draft_is(draft, at - 2, "=") || bergy_draft_is(draft, at - 2, "SELECT"));
+        const char *value = bergy_text_format(arena, "%s%s", takes_sign ? "-" : "", number);
+        bergy_draft_replace(draft, at - takes_sign, at + 2,
+                            bergy_quote_text(arena, "CAST(%L AS %s)", value, suffixes[i][1]));
+    }
+}
+
+/* The syntax tree has no position for the table in "TABLE t" or "SUMMARIZE t". */
+static void spell_out_from(bergy_draft *draft, size_t at)
+{
+    static const char *const inspections[] = {"SUMMARIZE", "DESCRIBE", "DESC", NULL};
+    bool has_operand = bergy_draft_is_name(draft, at + 1) ||
+                       bergy_draft_kind(draft, at + 1) == BERGY_TOKEN_STRING;
+    if (!has_operand || bergy_draft_is(draft, at - 1, ".") || bergy_draft_is(draft, at - 1, "AS"))
+        return;
+    if (bergy_draft_is(draft, at, "TABLE"))
+        draft->pieces[at].text = "FROM";
+    else if ((at == 0 || bergy_draft_is(draft, at - 1, "(")) &&
+             bergy_draft_is_any(draft, at, inspections) && !bergy_draft_at_query(draft, at + 1))
+        draft->pieces[at].after = " FROM ";
+}
+
+static void translate_word(bergy_draft *draft, size_t at)
+{
+    if (bergy_draft_is(draft, at, "CAST (") || bergy_draft_is(draft, at, "TRY_CAST ("))
+        translate_cast(draft, at + 1);
+    else if (bergy_draft_is(draft, at, "CURRENT_TIMESTAMP ( )"))
+        bergy_draft_replace(draft, at + 1, at + 3, "");
+    else if (bergy_draft_kind(draft, at + 1) == BERGY_TOKEN_STRING)
+        translate_typed_literal(draft, at);
+    spell_out_from(draft, at);
+}
+
+void bergy_dialect_translate(bergy_draft *draft)
+{
+    for (size_t at = 0; at < draft->parser.count; at++) {
+        bergy_token token = draft->parser.tokens[at];
+        if (draft->pieces[at].text)
+            continue;
+        if (token.kind == BERGY_TOKEN_WORD)
+            translate_word(draft, at);
+        else if (token.kind == BERGY_TOKEN_NUMBER)
+            translate_suffixed_number(draft, at);
+        else if (draft->parser.text[token.offset] == '`')
+            draft->pieces[at].text =
+                bergy_quote_text(draft->parser.arena, "%I", bergy_draft_value(draft, at));
+        else if (bergy_draft_is(draft, at, "::"))
+            translate_type(draft, at + 1, 0);
+    }
+}

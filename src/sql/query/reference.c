@@ -1,0 +1,244 @@
+#include "sql/query/reference.h"
+
+#include <string.h>
+
+#include "engine/quote.h"
+#include "engine/scan.h"
+#include "sql/names.h"
+
+#define VIEW_DEPTH_MAX 64
+
+bergy_statement *bergy_reference_enter_view(bergy_statement *statement, bergy_name name,
+                                            bergy_name default_namespace)
+{
+    bergy_view_chain link = {name, statement->enclosing_views};
+    bergy_statement *inner = bergy_arena_copy(statement->arena, statement, sizeof *statement);
+    inner->default_namespace = default_namespace;
+    /* A stored view means the same in every session. */
+    inner->hides_temporary_views = name.count > 1;
+    inner->enclosing_views = bergy_arena_copy(statement->arena, &link, sizeof link);
+    return inner;
+}
+
+bergy_status bergy_reference_blame_view(const bergy_reference *reference, bergy_arena *arena,
+                                        bergy_error *err)
+{
+    bergy_error_prefix(err, "in view \"%s\"", bergy_name_text(arena, reference->name));
+    return bergy_name_locate(reference->mention.name, err);
+}
+
+static bergy_status check_nesting(const bergy_statement *statement, bergy_name name,
+                                  bergy_error *err)
+{
+    size_t depth = 0;
+    for (const bergy_view_chain *link = statement->enclosing_views; link; link = link->outer) {
+        if (bergy_name_equal(link->name, name) ||
+            (name.count == 1 && link->name.count == 1 &&
+             bergy_text_equal_folded(link->name.parts[0], name.parts[0])))
+            return bergy_fail(err, BERGY_INVALID, "view \"%s\" cannot read from itself",
+                              bergy_name_text(statement->arena, name));
+        depth++;
+    }
+    if (depth >= VIEW_DEPTH_MAX)
+        return bergy_fail(err, BERGY_LIMIT, "views nest more than %d deep", VIEW_DEPTH_MAX);
+    return BERGY_OK;
+}
+
+static bergy_status resolve_view(bergy_reference *reference, bergy_statement *statement,
+                                 bergy_error *err)
+{
+    reference->kind = BERGY_REFERENCE_VIEW;
+    BERGY_TRY(check_nesting(statement, reference->name, err));
+    const bergy_view_version *version = reference->view->version;
+    const bergy_view_sql *text = bergy_view_sql_for(version, BERGY_VIEW_DIALECT);
+    if (!text)
+        return bergy_fail(err, BERGY_UNSUPPORTED, "view \"%s\" is not written in SQL",
+                          bergy_name_text(statement->arena, reference->name));
+
+    bergy_name home = {version->default_namespace.items, version->default_namespace.count};
+    if (home.count == 0)
+        home = bergy_name_parent(reference->name);
+    bergy_statement *inner = bergy_reference_enter_view(statement, reference->name, home);
+    bergy_parser *parser = BERGY_NEW(statement->arena, bergy_parser);
+    if (bergy_parser_open_text(parser, statement->arena, text->sql, err) == BERGY_OK &&
+        bergy_query_resolve(&reference->view_query, inner, bergy_parser_rest(parser), err) ==
+            BERGY_OK)
+        return BERGY_OK;
+    if (err->code != BERGY_LIMIT)
+        return bergy_reference_blame_view(reference, statement->arena, err);
+    /* The whole path to a view that is too deep would crowd out the cause. */
+    const char *cause = strrchr(err->message, ':');
+    return bergy_fail(err, BERGY_LIMIT, "%s", cause ? cause + 2 : err->message);
+}
+
+static bergy_status resolve_object(bergy_reference *reference, bergy_statement *statement,
+                                   const bergy_object *object, bergy_error *err)
+{
+    reference->name = object->name;
+    if (object->kind == BERGY_OBJECT_VIEW) {
+        BERGY_TRY(bergy_txn_load_view(&reference->view, statement->txn, object->name, err));
+        return resolve_view(reference, statement, err);
+    }
+    const bergy_metadata *metadata;
+    BERGY_TRY(bergy_txn_load_table(&metadata, statement->txn, object->name, err));
+    reference->kind = BERGY_REFERENCE_TABLE;
+    reference->table = (bergy_table_state){metadata, metadata->current_snapshot, metadata->schema};
+    return BERGY_OK;
+}
+
+/* Split `t.x` or `"t$x"` into a table that exists and a suffix. `*table` is NULL if it is not. */
+static bergy_status split_suffix(const bergy_object **table, const char **suffix,
+                                 bergy_statement *statement, bergy_name name, bergy_error *err)
+{
+    bergy_statement stored = *statement;
+    stored.hides_temporary_views = true;
+    const char *last = bergy_name_last(name);
+    const char *dollar = strrchr(last, '$');
+    *table = NULL;
+    if (dollar && dollar > last) {
+        const char *stem = bergy_text_slice(statement->arena, last, (size_t)(dollar - last));
+        *suffix = dollar + 1;
+        BERGY_TRY(bergy_names_find(table, &stored,
+                                   bergy_name_child(statement->arena, bergy_name_parent(name), stem),
+                                   BERGY_OBJECT_RELATION, err));
+    }
+    if (*table || name.count == 1)
+        return BERGY_OK;
+    *suffix = last;
+    return bergy_names_find(table, &stored, bergy_name_parent(name), BERGY_OBJECT_RELATION, err);
+}
+
+static bergy_status resolve_suffix(bergy_reference *reference, bergy_statement *statement,
+                                   const bergy_object *table, bergy_error *err)
+{
+    const char *name = bergy_name_text(statement->arena, table->name);
+    if (table->kind == BERGY_OBJECT_VIEW)
+        return bergy_fail(err, BERGY_NOT_FOUND, "\"%s\" is a view, so it has no \"%s\"", name,
+                          reference->suffix);
+    BERGY_TRY(resolve_object(reference, statement, table, err));
+    reference->name = bergy_name_child(statement->arena, table->name, reference->suffix);
+    if (bergy_travel_is_selector(reference->suffix))
+        return bergy_travel_select(&reference->table, reference->suffix, err);
+    reference->kind = BERGY_REFERENCE_METADATA_TABLE;
+    /*META_CHECK*/
+    return BERGY_OK;
+}
+
+/* DuckDB takes `data.csv` and `"data.csv"` for files. So do we, when no table has that name. */
+static bool names_file(bergy_arena *arena, bergy_name name)
+{
+    static const char *const formats[] = {"csv", "tsv", "parquet", "json", "jsonl", "ndjson"};
+    static const char *const codecs[] = {"", ".gz", ".zst"};
+    const char *path = bergy_text_lower(arena, bergy_name_text(arena, name));
+    for (size_t f = 0; f < BERGY_COUNT(formats); f++)
+        for (size_t c = 0; c < BERGY_COUNT(codecs); c++)
+            if (bergy_text_ends_with(path, bergy_text_format(arena, ".%s%s", formats[f], codecs[c])))
+                return true;
+    return false;
+}
+
+static bergy_status resolve_name(bergy_reference *reference, bergy_statement *statement,
+                                 bergy_error *err)
+{
+    bergy_name name = reference->mention.name;
+    reference->name = name;
+    reference->kind = BERGY_REFERENCE_FILE;
+    if (bergy_token_next(name.text, name.offset).kind == BERGY_TOKEN_STRING &&
+        strpbrk(name.parts[0], "./*"))
+        return BERGY_OK;
+
+    reference->view = bergy_session_temporary_view(statement->session, name);
+    if (reference->view && !statement->hides_temporary_views)
+        return resolve_view(reference, statement, err);
+    /*INFO_CHECK*/
+
+    const bergy_object *object;
+    BERGY_TRY(bergy_names_find(&object, statement, name, BERGY_OBJECT_RELATION, err));
+    if (object)
+        return resolve_object(reference, statement, object, err);
+    if (reference->view)
+        return bergy_fail(err, BERGY_NOT_FOUND,
+                          "a stored view cannot read from the temporary view \"%s\"", name.parts[0]);
+    if (names_file(statement->arena, name))
+        return BERGY_OK;
+    BERGY_TRY(split_suffix(&object, &reference->suffix, statement, name, err));
+    if (object)
+        return resolve_suffix(reference, statement, object, err);
+
+    /* Nothing has the name. For `typo.files`, the table is what is missing. */
+    /*META_PARENT*/
+    BERGY_TRY(bergy_names_resolve(&object, statement, name, BERGY_OBJECT_RELATION, err));
+    return bergy_fail(err, BERGY_NOT_FOUND, "table \"%s\" does not exist",
+                      bergy_name_text(statement->arena, name));
+}
+
+static bergy_status resolve_travel(bergy_reference *reference, bergy_statement *statement,
+                                   bergy_error *err)
+{
+    const char *name = bergy_name_text(statement->arena, reference->mention.name);
+    if (!reference->table.metadata)
+        return bergy_fail(err, BERGY_INVALID, "\"%s\" is not a table, so it has no history", name);
+    if (reference->kind == BERGY_REFERENCE_TABLE && reference->suffix)
+        return bergy_fail(err, BERGY_INVALID, "\"%s\" already names a version", name);
+    return bergy_travel_follow(&reference->table, statement, reference->travel, err);
+}
+
+bergy_status bergy_reference_resolve(bergy_reference *reference, bergy_statement *statement,
+                                     bergy_error *err)
+{
+    if (resolve_name(reference, statement, err) != BERGY_OK ||
+        (reference->travel && resolve_travel(reference, statement, err) != BERGY_OK))
+        return bergy_name_locate(reference->mention.name, err);
+    return BERGY_OK;
+}
+
+static bergy_status scan_table(const char **out, bergy_reference *reference,
+                               bergy_statement *statement, bergy_error *err)
+{
+    const bergy_table_state *table = &reference->table;
+    bergy_io *io = bergy_txn_io(statement->txn);
+    bergy_engine *engine;
+    BERGY_TRY(bergy_statement_engine(&engine, statement, err));
+    BERGY_TRY(bergy_plan_scan(&reference->plan, statement->arena, io, table->metadata,
+                              table->snapshot, NULL, err));
+    return bergy_engine_scan(out, statement->arena, engine, io, table->schema, &reference->plan,
+                             err);
+}
+
+/* By name, so that the view keeps its columns when those of a table under it are added or moved. */
+static bergy_status render_view(bergy_buffer *sql, bergy_reference *reference, bergy_arena *arena,
+                                bergy_error *err)
+{
+    const char *query;
+    if (bergy_query_render(&query, reference->view_query, err) != BERGY_OK)
+        return bergy_reference_blame_view(reference, arena, err);
+    const bergy_type *columns = reference->view->schema->root;
+    for (size_t i = 0; i < columns->field_count; i++)
+        bergy_quote(sql, "%s%I", i ? ", " : "SELECT ", columns->fields[i].name);
+    bergy_buffer_print(sql, " FROM (");
+    reference->view_offset = sql->size;
+    bergy_quote(sql, "%s)", query);
+    return BERGY_OK;
+}
+
+static bergy_status render_rows(const char **out, bergy_reference *reference,
+                                bergy_statement *statement, bergy_error *err)
+{
+    /*RENDER*/
+    return scan_table(out, reference, statement, err);
+}
+
+bergy_status bergy_reference_render(bergy_buffer *sql, bergy_reference *reference,
+                                    bergy_statement *statement, bergy_error *err)
+{
+    if (reference->kind == BERGY_REFERENCE_VIEW)
+        return render_view(sql, reference, statement->arena, err);
+    const char *rows;
+    if (render_rows(&rows, reference, statement, err) != BERGY_OK) {
+        bergy_error_prefix(err, "reading \"%s\"", bergy_name_text(statement->arena, reference->name));
+        return bergy_name_locate(reference->mention.name, err);
+    }
+    /* A bare UNION would count as recursive under the user's WITH RECURSIVE. */
+    bergy_quote(sql, "SELECT * FROM (%s)", rows);
+    return BERGY_OK;
+}

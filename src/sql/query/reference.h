@@ -1,0 +1,66 @@
+/* One place where a query reads from the catalog, and what it reads there. */
+#ifndef BERGY_SQL_QUERY_REFERENCE_H
+#define BERGY_SQL_QUERY_REFERENCE_H
+
+#include "format/view.h"
+#include "sql/query.h"
+#include "sql/query/outline.h"
+#include "sql/query/travel.h"
+#include "table/plan.h"
+
+/** The dialect of the views that we write. */
+#define BERGY_VIEW_DIALECT "bergy"
+
+typedef enum bergy_reference_kind {
+    BERGY_REFERENCE_FILE, /* A local file, which DuckDB reads by itself. */
+    BERGY_REFERENCE_TABLE,
+    BERGY_REFERENCE_METADATA_TABLE,
+    BERGY_REFERENCE_VIEW,
+    BERGY_REFERENCE_INFORMATION_SCHEMA,
+} bergy_reference_kind;
+
+typedef struct bergy_reference {
+    bergy_mention mention;
+    const bergy_travel *travel; /* Or NULL. */
+
+    /* Set by resolving. */
+    bergy_reference_kind kind;
+    bergy_name name;    /* Exact, then any suffix such as "files". A temporary view's has one part. */
+    const char *suffix; /* Or NULL. */
+    bergy_table_state table;
+    const bergy_view *view;
+    bergy_query *view_query;
+
+    /* Set by the query. It reads the reference as a CTE, which its columns know by `alias`. */
+    const char *cte;
+    const char *alias;
+    size_t cte_offset; /* In the rendered SQL. */
+
+    /* Set by rendering. */
+    bergy_plan plan;
+    size_t view_offset; /* Of the view's query in the rendered SQL. */
+} bergy_reference;
+
+/** The views whose queries are being resolved, innermost first. */
+typedef struct bergy_view_chain {
+    bergy_name name;
+    const struct bergy_view_chain *outer;
+} bergy_view_chain;
+
+/** Reads metadata files, but no manifest. */
+bergy_status bergy_reference_resolve(bergy_reference *reference, bergy_statement *statement,
+                                     bergy_error *err);
+
+/** Append a SELECT that gives its rows. Not for a file. */
+bergy_status bergy_reference_render(bergy_buffer *sql, bergy_reference *reference,
+                                    bergy_statement *statement, bergy_error *err);
+
+/** Say that an error lies in the query of the view that `reference` names. */
+bergy_status bergy_reference_blame_view(const bergy_reference *reference, bergy_arena *arena,
+                                        bergy_error *err);
+
+/** A copy of `statement` for resolving the query of the view `name`, which is exact. */
+bergy_statement *bergy_reference_enter_view(bergy_statement *statement, bergy_name name,
+                                            bergy_name default_namespace);
+
+#endif

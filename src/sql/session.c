@@ -1,0 +1,232 @@
+#include "sql/session.h"
+
+#include "sql/dispatch.h"
+#include "sql/names.h"
+#include "sql/query.h"
+#include "sql/session_state.h"
+
+bergy_session *bergy_session_open(bergy_catalog *catalog)
+{
+    bergy_arena arena;
+    bergy_arena_init(&arena);
+    bergy_session *session = BERGY_NEW(&arena, bergy_session);
+    session->arena = arena;
+    session->catalog = catalog;
+    session->engine = bergy_engine_new(NULL);
+    bergy_arena_init(&session->statement_arena);
+    bergy_session_use(session, BERGY_NAME(BERGY_DEFAULT_NAMESPACE));
+    return session;
+}
+
+void bergy_session_close(bergy_session *session)
+{
+    if (!session)
+        return;
+    bergy_session_finish(session);
+    bergy_engine_free(session->engine);
+    bergy_arena arena = session->arena;
+    bergy_arena_release(&arena);
+}
+
+bool bergy_script_has_next(const bergy_script *script)
+{
+    bergy_token token = bergy_token_next(script->text, script->offset);
+    while (bergy_token_is(script->text, token, bergy_bytes_of(";")))
+        token = bergy_token_next(script->text, token.offset + token.size);
+    return token.kind != BERGY_TOKEN_END;
+}
+
+bool bergy_script_is_complete(const char *text)
+{
+    bool complete = true;
+    for (bergy_token token = bergy_token_next(text, 0); token.kind != BERGY_TOKEN_END;
+         token = bergy_token_next(text, token.offset + token.size))
+        complete = bergy_token_is(text, token, bergy_bytes_of(";"));
+    return complete;
+}
+
+void bergy_session_finish(bergy_session *session)
+{
+    bergy_rows_free(session->statement.rows);
+    bergy_txn_free(session->statement.txn);
+    bergy_arena_release(&session->statement_arena);
+    session->statement = (bergy_statement){0};
+    session->rendered = (__typeof__(session->rendered)){0};
+    session->pivot_count = 0;
+}
+
+static bergy_status start(bergy_session *session, const char *text, size_t *offset,
+                          bergy_error *err)
+{
+    bergy_session_finish(session);
+    bergy_engine_resume(session->engine);
+    bergy_statement *statement = &session->statement;
+    *statement = (bergy_statement){
+        .session = session,
+        .catalog = session->catalog,
+        .arena = &session->statement_arena,
+        .parser = BERGY_NEW(&session->statement_arena, bergy_parser),
+        .default_namespace = session->default_namespace,
+    };
+    BERGY_TRY(bergy_parser_open(statement->parser, statement->arena, text, offset, err));
+    return bergy_txn_begin(&statement->txn, session->catalog, NULL, err);
+}
+
+static bergy_status commit(bergy_result *out, bergy_statement *statement, bergy_error *err)
+{
+    BERGY_TRY(bergy_statement_check_cancelled(statement, err));
+    /* Not the statement's text: that may hold values which the catalog's readers must not see. */
+    BERGY_TRY(bergy_txn_commit(statement->txn, statement->message, err));
+    *out = (bergy_result){statement->rows, statement->message};
+    return BERGY_OK;
+}
+
+/* A handler may wrap a query in SQL of its own, where the engine's positions mean nothing. */
+static void trace_error(bergy_session *session, bergy_error *err)
+{
+    if (err->code != BERGY_INVALID && err->code != BERGY_NOT_FOUND)
+        return;
+    if (bergy_error_has_position(err))
+        return;
+    for (size_t i = 0; i < session->rendered.count; i++) {
+        bergy_error cause;
+        if (bergy_query_columns(NULL, session->rendered.items[i], &cause) != BERGY_OK) {
+            *err = cause;
+            return;
+        }
+    }
+}
+
+static bergy_status dispatch(bergy_statement *statement, void *context, bergy_error *err)
+{
+    (void)context;
+    return bergy_dispatch(statement, err);
+}
+
+static bergy_status run(bergy_result *out, bergy_session *session, bergy_script *script,
+                        bergy_statement_callback *callback, void *context, bergy_error *err)
+{
+    *out = (bergy_result){0};
+    bergy_statement *statement = &session->statement;
+    bergy_status status = start(session, script->text, &script->offset, err);
+    if (status == BERGY_OK && callback(statement, context, err) != BERGY_OK) {
+        trace_error(session, err);
+        status = bergy_failure(err);
+    }
+    if (status == BERGY_OK)
+        status = commit(out, statement, err);
+    if (status == BERGY_OK)
+        return BERGY_OK;
+    if (statement->parser->count > 0 && status != BERGY_CANCELLED)
+        bergy_error_locate(err, script->text, statement->parser->tokens[0].offset);
+    bergy_session_finish(session);
+    return status;
+}
+
+bergy_status bergy_session_execute(bergy_result *out, bergy_session *session, bergy_script *script,
+                                   bergy_error *err)
+{
+    return run(out, session, script, dispatch, NULL, err);
+}
+
+bergy_status bergy_session_run(bergy_result *out, bergy_session *session,
+                               bergy_statement_callback *callback, void *context, bergy_error *err)
+{
+    return run(out, session, &(bergy_script){.text = ""}, callback, context, err);
+}
+
+void bergy_session_cancel(bergy_session *session)
+{
+    bergy_engine_interrupt(session->engine);
+}
+
+double bergy_session_progress(bergy_session *session)
+{
+    return bergy_engine_progress(session->engine);
+}
+
+static void complete_objects(bergy_strings *out, bergy_arena *arena, const bergy_session *session,
+                             bergy_txn *txn, bergy_object_kind kinds)
+{
+    bergy_objects objects;
+    bergy_error ignored;
+    if (bergy_txn_list_all(&objects, txn, (bergy_name){0}, kinds, &ignored) != BERGY_OK)
+        return;
+    for (size_t i = 0; i < objects.count; i++) {
+        bergy_name name = objects.items[i]->name;
+        const char **parts = BERGY_NEW_ARRAY(arena, const char *, name.count);
+        for (size_t part = 0; part < name.count; part++)
+            parts[part] = bergy_names_identifier_sql(arena, name.parts[part]);
+        BERGY_PUSH(arena, out, bergy_text_join(arena, parts, name.count, "."));
+        if (kinds != BERGY_OBJECT_NAMESPACE &&
+            bergy_name_equal(bergy_name_parent(name), session->default_namespace))
+            BERGY_PUSH(arena, out, parts[name.count - 1]);
+    }
+}
+
+void bergy_session_completions(bergy_strings *out, bergy_arena *arena, bergy_session *session)
+{
+    bergy_dispatch_keywords(out, arena);
+    for (size_t i = 0; i < session->temporary_views.count; i++)
+        BERGY_PUSH(arena, out,
+                   bergy_names_identifier_sql(arena, session->temporary_views.items[i].name));
+
+    bergy_txn *txn;
+    bergy_error ignored;
+    if (bergy_txn_begin(&txn, session->catalog, NULL, &ignored) != BERGY_OK)
+        return;
+    complete_objects(out, arena, session, txn, BERGY_OBJECT_NAMESPACE);
+    complete_objects(out, arena, session, txn, BERGY_OBJECT_RELATION);
+    bergy_txn_free(txn);
+}
+
+bergy_name bergy_session_namespace(const bergy_session *session)
+{
+    return session->default_namespace;
+}
+
+void bergy_session_use(bergy_session *session, bergy_name name)
+{
+    session->default_namespace = bergy_name_copy(&session->arena, name);
+}
+
+static bergy_temporary_view *find_temporary_view(const bergy_session *session, const char *name)
+{
+    for (size_t i = 0; i < session->temporary_views.count; i++)
+        if (bergy_text_equal_folded(session->temporary_views.items[i].name, name))
+            return &session->temporary_views.items[i];
+    return NULL;
+}
+
+const bergy_view *bergy_session_temporary_view(const bergy_session *session, bergy_name name)
+{
+    const bergy_temporary_view *found =
+        name.count == 1 ? find_temporary_view(session, name.parts[0]) : NULL;
+    return found ? found->view : NULL;
+}
+
+bergy_strings bergy_session_temporary_views(bergy_arena *arena, const bergy_session *session)
+{
+    bergy_strings names = {0};
+    for (size_t i = 0; i < session->temporary_views.count; i++)
+        BERGY_PUSH(arena, &names, session->temporary_views.items[i].name);
+    return names;
+}
+
+bergy_status bergy_session_set_temporary_view(bergy_session *session, const char *name,
+                                              const bergy_view *view, bergy_error *err)
+{
+    bergy_temporary_view copy = {bergy_text_copy(&session->arena, name), NULL};
+    if (view) {
+        bergy_buffer text = {.arena = &session->statement_arena};
+        bergy_view_print(&text, view);
+        BERGY_TRY(
+            bergy_view_parse(&copy.view, &session->arena, bergy_buffer_bytes(&text), NULL, err));
+    }
+    bergy_temporary_view *old = find_temporary_view(session, name);
+    if (old)
+        *old = session->temporary_views.items[--session->temporary_views.count];
+    if (view)
+        BERGY_PUSH(&session->arena, &session->temporary_views, copy);
+    return BERGY_OK;
+}

@@ -1,0 +1,31 @@
+/* What a session holds. It is for the session's own files; handlers use sql/statement.h. */
+#ifndef BERGY_SQL_SESSION_STATE_H
+#define BERGY_SQL_SESSION_STATE_H
+
+#include "format/view.h"
+#include "sql/statement.h"
+
+typedef struct bergy_temporary_view {
+    const char *name;
+    const bergy_view *view;
+} bergy_temporary_view;
+
+struct bergy_session {
+    bergy_arena arena; /* Lasts as long as the session. */
+    bergy_catalog *catalog;
+    bergy_engine *engine;
+    bergy_name default_namespace;
+    BERGY_VECTOR(bergy_temporary_view) temporary_views;
+
+    /* The statement that is running, or whose result is being read. */
+    bergy_arena statement_arena;
+    bergy_statement statement;
+    BERGY_VECTOR(struct bergy_query *) rendered; /* Its queries, to trace errors back to. */
+    size_t pivot_count;
+};
+
+/** Replace the temporary view of that name by a copy of `view`, or drop it if that is NULL. */
+bergy_status bergy_session_set_temporary_view(bergy_session *session, const char *name,
+                                              const bergy_view *view, bergy_error *err);
+
+#endif

@@ -1,0 +1,32 @@
+#include "sql/statement.h"
+
+#include "sql/session_state.h"
+
+void bergy_statement_report(bergy_statement *statement, const char *format, ...)
+{
+    bergy_buffer text = {.arena = statement->arena};
+    va_list args;
+    va_start(args, format);
+    bergy_buffer_vprintf(&text, format, args);
+    va_end(args);
+    statement->message = bergy_buffer_text(&text);
+}
+
+void bergy_statement_return(bergy_statement *statement, const bergy_values *values)
+{
+    statement->rows = bergy_rows_from_values(values);
+}
+
+bergy_status bergy_statement_engine(bergy_engine **out, bergy_statement *statement,
+                                    bergy_error *err)
+{
+    *out = statement->session->engine;
+    return bergy_statement_check_cancelled(statement, err);
+}
+
+bergy_status bergy_statement_check_cancelled(const bergy_statement *statement, bergy_error *err)
+{
+    if (bergy_engine_is_interrupted(statement->session->engine))
+        return bergy_fail(err, BERGY_CANCELLED, "the statement was cancelled");
+    return BERGY_OK;
+}
