@@ -314,6 +314,27 @@ bergy_status bergy_engine_describe(bergy_columns *out, bergy_arena *arena, bergy
     return BERGY_OK;
 }
 
+bergy_status bergy_native_type_of_query(const bergy_native_type **out, bergy_arena *arena,
+                                        bergy_engine *engine, const char *sql, bergy_error *err)
+{
+    duckdb_prepared_statement prepared;
+    BERGY_TRY(prepare(&prepared, engine, sql, err));
+    bergy_native_type *row = BERGY_NEW(arena, bergy_native_type);
+    row->id = row->storage = DUCKDB_TYPE_STRUCT;
+    for (idx_t i = 0; i < duckdb_prepared_statement_column_count(prepared); i++) {
+        const char *name = duckdb_prepared_statement_column_name(prepared, i);
+        duckdb_logical_type type = duckdb_prepared_statement_column_logical_type(prepared, i);
+        bergy_native_type *column = bergy_native_type_of(arena, type);
+        column->name = bergy_text_copy(arena, name);
+        BERGY_PUSH(arena, &row->children, column);
+        duckdb_destroy_logical_type(&type);
+        duckdb_free((void *)name);
+    }
+    duckdb_destroy_prepare(&prepared);
+    *out = row;
+    return BERGY_OK;
+}
+
 bergy_status bergy_engine_define(bergy_engine *engine, const char *name,
                                  void (*define)(duckdb_scalar_function), bergy_error *err)
 {

@@ -44,6 +44,7 @@ typedef struct bergy_native_type {
     const char *name;    /* In its parent. */
     int precision;
     int scale;
+    bool is_json;
     size_t length;        /* Of an array. */
     bergy_strings labels; /* Of an enum. */
     /* A union's first is its tag, and a variant's are the parts of its encoding. */
@@ -51,6 +52,9 @@ typedef struct bergy_native_type {
 } bergy_native_type;
 
 bergy_native_type *bergy_native_type_of(bergy_arena *arena, duckdb_logical_type native);
+/** A struct of the columns that a query would give. */
+bergy_status bergy_native_type_of_query(const bergy_native_type **out, bergy_arena *arena,
+                                        bergy_engine *engine, const char *sql, bergy_error *err);
 /** A struct whose fields have no names. */
 bool bergy_native_type_is_tuple(const bergy_native_type *type);
 /** Whether we can read its values, at every depth. */

@@ -7,8 +7,7 @@
 typedef enum bergy_term_kind {
     BERGY_TERM_DEFAULT,
     BERGY_TERM_NULL,
-    BERGY_TERM_STRING,
-    BERGY_TERM_NUMBER,     /* As written, so that it is rounded at most once. */
+    BERGY_TERM_TEXT, /* A string; or a number as written, so that it is rounded at most once. */
     BERGY_TERM_EXPRESSION, /* The next column of the source's query. */
 } bergy_term_kind;
 
@@ -53,5 +52,8 @@ bergy_status bergy_source_sql(const char **out, bergy_arena *arena, bergy_engine
 /** The index in the struct `columns` of the field that a source means by `name`. */
 bergy_status bergy_source_find_column(size_t *out, bergy_arena *arena, const bergy_type *columns,
                                       const char *name, bergy_error *err);
+
+/** Say that a row has `width` values, where `wanted` are needed. */
+void bergy_source_set_width_error(size_t wanted, size_t width, bergy_error *err);
 
 #endif

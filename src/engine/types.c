@@ -181,6 +181,10 @@ bergy_native_type *bergy_native_type_of(bergy_arena *arena, duckdb_logical_type 
         type->precision = duckdb_decimal_width(native);
         type->scale = duckdb_decimal_scale(native);
         break;
+    case DUCKDB_TYPE_VARCHAR:
+        type->is_json =
+            bergy_text_equal(take_text(arena, duckdb_logical_type_get_alias(native)), "JSON");
+        break;
     case DUCKDB_TYPE_ENUM:
         type->storage = duckdb_enum_internal_type(native);
         for (uint32_t i = 0; i < duckdb_enum_dictionary_size(native); i++)

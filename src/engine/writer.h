@@ -30,7 +30,4 @@ bergy_status bergy_engine_write(bergy_data_files *out, bergy_arena *arena, bergy
                                 const bergy_write_target *target, const bergy_source *source,
                                 bergy_error *err);
 
-/** Remove files that surely were not committed, as far as that can be done. */
-void bergy_write_discard(bergy_io *io, const bergy_data_files *files);
-
 #endif
