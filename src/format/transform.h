@@ -48,6 +48,10 @@ const bergy_type *bergy_transform_result_type(bergy_transform transform, const b
 bergy_value bergy_transform_apply(bergy_transform transform, const bergy_type *source,
                                   const bergy_value *value);
 
+/** A transform's result, of type `result`, for people: a month is "2026-01", not 672. */
+void bergy_transform_print_value(bergy_buffer *out, bergy_transform transform,
+                                 const bergy_type *result, const bergy_value *value);
+
 /** The specification's 32-bit hash of a value that the bucket transform accepts. */
 int32_t bergy_value_hash(const bergy_type *type, const bergy_value *value);
 
