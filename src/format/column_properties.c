@@ -92,8 +92,7 @@ static bergy_status follow_mapping(bergy_json *updates, bergy_arena *arena,
     return BERGY_OK;
 }
 
-/* The field whose names, joined by dots, are `name`. */
-static const bergy_field *find_dotted(const bergy_type *type, const char *name)
+const bergy_field *bergy_column_property_field(const bergy_type *type, const char *name)
 {
     for (size_t i = 0; i < type->field_count; i++) {
         const bergy_field *field = &type->fields[i];
@@ -101,7 +100,7 @@ static const bergy_field *find_dotted(const bergy_type *type, const char *name)
             continue;
         const char *rest = name + strlen(field->name);
         if (*rest != '\0')
-            field = *rest == '.' ? find_dotted(field->type, rest + 1) : NULL;
+            field = *rest == '.' ? bergy_column_property_field(field->type, rest + 1) : NULL;
         if (field)
             return field;
     }
@@ -118,7 +117,8 @@ bergy_status bergy_column_properties_follow(bergy_change *change, bergy_arena *a
     BERGY_TRY(follow_mapping(updates, arena, base, schema, err));
     for (bergy_json_member property = {0}; bergy_json_next(&property, base->properties);) {
         const char *old_name = bergy_column_property_target(property.key);
-        const bergy_field *field = old_name ? find_dotted(base->schema->root, old_name) : NULL;
+        const bergy_field *field =
+            old_name ? bergy_column_property_field(base->schema->root, old_name) : NULL;
         if (!field)
             continue;
         const char *name = bergy_schema_field_name(arena, schema, field->id);

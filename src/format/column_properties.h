@@ -14,5 +14,7 @@ bergy_status bergy_column_properties_follow(bergy_change *change, bergy_arena *a
 
 /** The name of the column that a property such as "write.metadata.metrics.column.id" is about. */
 const char *bergy_column_property_target(const char *key);
+/** The field of `type` whose names, joined by dots, are exactly `name`; or NULL. */
+const bergy_field *bergy_column_property_field(const bergy_type *type, const char *name);
 
 #endif

@@ -1,0 +1,15 @@
+/* The statements that define tables. */
+#ifndef BERGY_SQL_TABLE_STATEMENTS_H
+#define BERGY_SQL_TABLE_STATEMENTS_H
+
+#include "sql/statement.h"
+
+/** CREATE [OR REPLACE] TABLE and REPLACE TABLE, with or without a query. */
+bergy_handler bergy_sql_create_table;
+bergy_handler bergy_sql_alter_table;
+bergy_handler bergy_sql_drop_table;
+bergy_handler bergy_sql_comment_on_table;
+bergy_handler bergy_sql_comment_on_column;
+bergy_handler bergy_sql_show_create_table;
+
+#endif
