@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "sql/select.h"
+#include "sql/table/statements.h"
 
 /* The longest match wins. */
 static const struct {
@@ -20,6 +21,15 @@ static const struct {
     {"SUMMARIZE", bergy_sql_select},
     {"(", bergy_sql_select},
     {"EXPLAIN", bergy_sql_explain},
+    {"CREATE TABLE", bergy_sql_create_table},
+    {"CREATE EXTERNAL TABLE", bergy_sql_create_table},
+    {"CREATE OR REPLACE TABLE", bergy_sql_create_table},
+    {"REPLACE TABLE", bergy_sql_create_table},
+    {"ALTER TABLE", bergy_sql_alter_table},
+    {"DROP TABLE", bergy_sql_drop_table},
+    {"COMMENT ON TABLE", bergy_sql_comment_on_table},
+    {"COMMENT ON COLUMN", bergy_sql_comment_on_column},
+    {"SHOW CREATE TABLE", bergy_sql_show_create_table},
 };
 
 /* Statements of other engines, which are not taken for misspellings. */
