@@ -55,6 +55,7 @@ typedef struct bergy_step {
     bergy_view_operation view_operation;
     void *context;
     bool creates;
+    bool may_exist;
     const char *claim; /* The location that it creates, or NULL. */
 } bergy_step;
 

@@ -88,6 +88,18 @@ static bergy_status find_subject(const bergy_object **out, bergy_txn *txn, bergy
     return bergy_txn_require(out, txn, named->name, step->kinds, err);
 }
 
+/* Whoever renamed an object meanwhile meant to keep it, so a drop or a rename does not follow. */
+static bergy_status find_in_place(const bergy_object **out, bergy_txn *txn, bergy_step *step,
+                                  bergy_error *err)
+{
+    BERGY_TRY(find_subject(out, txn, step, err));
+    if (bergy_name_equal((*out)->name, step->name))
+        return BERGY_OK;
+    return bergy_fail(err, BERGY_CONFLICT, "another commit renamed %s \"%s\" to \"%s\"",
+                      bergy_object_kind_name(step->kinds), bergy_name_text(&txn->arena, step->name),
+                      bergy_name_text(&txn->arena, (*out)->name));
+}
+
 static bergy_status run_operation(bergy_contents *out, bergy_txn *txn, const bergy_step *step,
                                   bergy_contents base, bergy_error *err)
 {
@@ -106,7 +118,9 @@ static bergy_status run_create(bergy_txn *txn, bergy_step *step, bergy_error *er
 {
     const bergy_object *parent;
     bergy_contents contents = {0};
-    BERGY_TRY(check_vacant(&parent, txn, step->name, step->kinds, err));
+    bergy_status status = check_vacant(&parent, txn, step->name, step->kinds, err);
+    if (status != BERGY_OK)
+        return status == BERGY_EXISTS && step->may_exist ? BERGY_OK : status;
     if (step->kinds != BERGY_OBJECT_NAMESPACE) {
         BERGY_TRY(run_operation(&contents, txn, step, (bergy_contents){0}, err));
         const char *location = contents.table ? contents.table->location : contents.view->location;
@@ -185,7 +199,7 @@ static bergy_status run_drop(bergy_txn *txn, bergy_step *step, bergy_error *err)
 {
     const bergy_object *object;
     bergy_objects inside;
-    BERGY_TRY(find_subject(&object, txn, step, err));
+    BERGY_TRY(find_in_place(&object, txn, step, err));
     BERGY_TRY(list_dependants(&inside, txn, object, err));
     if (inside.count > 0)
         return bergy_fail(err, BERGY_NOT_EMPTY, "namespace \"%s\" is not empty: it holds %s \"%s\"",
@@ -209,7 +223,7 @@ static bergy_status run_rename(bergy_txn *txn, bergy_step *step, bergy_error *er
     const bergy_object *object;
     const bergy_object *parent;
     bergy_objects moving;
-    BERGY_TRY(find_subject(&object, txn, step, err));
+    BERGY_TRY(find_in_place(&object, txn, step, err));
     BERGY_TRY(list_dependants(&moving, txn, object, err));
     BERGY_TRY(check_vacant(&parent, txn, step->new_name, object->kind, err));
     if (object->kind == BERGY_OBJECT_NAMESPACE &&
@@ -336,6 +350,13 @@ bergy_status bergy_txn_create_namespace(bergy_txn *txn, bergy_name name,
 {
     return stage_properties(txn, (bergy_step){run_create, BERGY_OBJECT_NAMESPACE, name}, properties,
                             err);
+}
+
+bergy_status bergy_txn_ensure_namespace(bergy_txn *txn, bergy_name name,
+                                        const bergy_json *properties, bergy_error *err)
+{
+    bergy_step step = {run_create, BERGY_OBJECT_NAMESPACE, name, .may_exist = true};
+    return stage_properties(txn, step, properties, err);
 }
 
 bergy_status bergy_txn_change_namespace(bergy_txn *txn, bergy_name name, const bergy_json *changes,

@@ -157,9 +157,14 @@ bergy_status bergy_txn_change_view(bergy_txn *txn, bergy_name name, bergy_view_o
 /** Its parent must exist. `properties` is an object of strings, or NULL. */
 bergy_status bergy_txn_create_namespace(bergy_txn *txn, bergy_name name,
                                         const bergy_json *properties, bergy_error *err);
+/** The same, but does nothing if it exists, now or by the time of the commit. */
+bergy_status bergy_txn_ensure_namespace(bergy_txn *txn, bergy_name name,
+                                        const bergy_json *properties, bergy_error *err);
 /** Set the members of `changes` that are strings, and remove those that are null. */
 bergy_status bergy_txn_change_namespace(bergy_txn *txn, bergy_name name, const bergy_json *changes,
                                         bergy_error *err);
+
+/* These two fail at commit with BERGY_CONFLICT if another commit renamed the object. */
 
 /** Deletes no file. BERGY_NOT_EMPTY for a namespace that holds anything. */
 bergy_status bergy_txn_drop(bergy_txn *txn, bergy_name name, bergy_object_kind kinds,
