@@ -8,8 +8,8 @@
 const char *bergy_layout_data_folder(bergy_arena *arena, const bergy_metadata *metadata);
 
 /**
- * Such as "region=a%2Fb/ts_day=2024-01-31", escaped as Java does; "" for a spec with no fields.
- * `partition_type` is from bergy_partition_type_of().
+ * Such as "region=a%2Fb/ts_day=2024-01-31", escaped as in a URL's query; "" for a spec with no
+ * fields. `partition_type` is from bergy_partition_type_of().
  */
 const char *bergy_layout_partition_path(bergy_arena *arena, const bergy_spec *spec,
                                         const bergy_type *partition_type,

@@ -17,6 +17,14 @@ const bergy_type *bergy_partition_type_of(bergy_arena *arena, const bergy_metada
 bergy_status bergy_manifests_list(bergy_manifest_files *out, bergy_arena *arena, bergy_io *io,
                                   const bergy_snapshot *snapshot, bergy_error *err);
 
+/** BERGY_CORRUPT if the table lacks the manifest's spec. */
+bergy_status bergy_manifests_spec(const bergy_spec **out, const bergy_metadata *metadata,
+                                  const bergy_manifest_file *manifest, bergy_error *err);
+
+/** Fill in the counts and snapshot id that v1 may leave out, reading the manifest if need be. */
+bergy_status bergy_manifests_count(bergy_manifest_file *manifest, bergy_io *io,
+                                   const bergy_metadata *metadata, bergy_error *err);
+
 /** Stream one manifest's entries to the query's visitor. Thread-safe. */
 bergy_status bergy_manifests_visit(bergy_io *io, const bergy_metadata *metadata,
                                    const bergy_manifest_file *manifest,

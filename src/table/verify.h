@@ -15,8 +15,8 @@ typedef struct bergy_verify_report {
 
 /**
  * Check each file that any snapshot needs: it is there and has its recorded size; a list or
- * manifest decodes; a Parquet, Avro, ORC or Puffin file has its magic and a footer that fits.
- * Rows are not read. A bad file is a problem in the report, not a failure.
+ * manifest decodes; a data or delete file starts with its format's magic, and a Parquet or Puffin
+ * footer fits. Rows are not read. A bad file is a problem in the report, not a failure.
  */
 bergy_status bergy_verify_table(bergy_verify_report *report, bergy_arena *arena, bergy_io *io,
                                 const bergy_metadata *metadata, bergy_error *err);
