@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "sql/insert.h"
 #include "sql/select.h"
 #include "sql/table/statements.h"
 
@@ -21,6 +22,7 @@ static const struct {
     {"SUMMARIZE", bergy_sql_select},
     {"(", bergy_sql_select},
     {"EXPLAIN", bergy_sql_explain},
+    {"INSERT", bergy_sql_insert},
     {"CREATE TABLE", bergy_sql_create_table},
     {"CREATE EXTERNAL TABLE", bergy_sql_create_table},
     {"CREATE OR REPLACE TABLE", bergy_sql_create_table},
@@ -34,10 +36,10 @@ static const struct {
 
 /* Statements of other engines, which are not taken for misspellings. */
 static const char *const unsupported[] = {
-    "ABORT",   "ANALYZE", "ATTACH",  "BEGIN",      "CACHE",    "CHECKPOINT", "COMMIT",
-    "DELETE",  "DETACH",  "EXECUTE", "EXPORT",     "GRANT",    "IMPORT",     "INSTALL",
-    "LOAD",    "MERGE",   "MSCK",    "OPTIMIZE",   "PRAGMA",   "PREPARE",    "REFRESH",
-    "REVOKE",  "START",   "UPDATE",  "DEALLOCATE", "ROLLBACK", "TRUNCATE",   "VACUUM",
+    "ABORT",  "ANALYZE", "ATTACH",  "BEGIN",      "CACHE",    "CHECKPOINT", "COMMIT",
+    "DELETE", "DETACH",  "EXECUTE", "EXPORT",     "GRANT",    "IMPORT",     "INSTALL",
+    "LOAD",   "MERGE",   "MSCK",    "OPTIMIZE",   "PRAGMA",   "PREPARE",    "REFRESH",
+    "REVOKE", "START",   "UPDATE",  "DEALLOCATE", "ROLLBACK", "TRUNCATE",   "VACUUM",
 };
 
 static const char clause_keywords[] =
@@ -104,6 +106,8 @@ bergy_status bergy_dispatch(bergy_statement *statement, bergy_error *err)
 {
     if (bergy_sql_describes_query(statement->parser))
         return bergy_sql_describe_query(statement, err);
+    if (bergy_sql_inserts_with(statement->parser))
+        return bergy_sql_insert(statement, err);
 
     bergy_handler *handler = NULL;
     size_t longest = 0;
