@@ -16,7 +16,7 @@ struct bergy_engine {
     duckdb_database database;
     _Atomic(duckdb_connection) connection;
     atomic_bool interrupted;
-    uint64_t statement_count;
+    bergy_rows *open_rows;
     bergy_strings functions;
     bergy_arena fault_arena;
     bergy_engine_fault fault;
@@ -179,15 +179,16 @@ static bergy_status check_interrupt(bergy_engine *engine, bergy_error *err)
 
 static bergy_status begin(duckdb_connection *out, bergy_engine *engine, bergy_error *err)
 {
-    engine->statement_count++;
+    if (engine->open_rows)
+        bergy_rows_close(engine->open_rows);
     engine->fault = (bergy_engine_fault){.position = -1};
     BERGY_TRY(bergy_engine_connect(out, engine, err));
     return check_interrupt(engine, err);
 }
 
-uint64_t bergy_engine_statement_count(const bergy_engine *engine)
+void bergy_engine_set_open_rows(bergy_engine *engine, bergy_rows *rows)
 {
-    return engine->statement_count;
+    engine->open_rows = rows;
 }
 
 bergy_status bergy_engine_run(duckdb_result *out, bergy_engine *engine, const char *sql,

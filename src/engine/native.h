@@ -17,8 +17,11 @@ bergy_status bergy_engine_connect(duckdb_connection *out, bergy_engine *engine, 
 bergy_status bergy_engine_run(duckdb_result *out, bergy_engine *engine, const char *sql,
                               bergy_error *err);
 
-/** How many statements the engine has started. */
-uint64_t bergy_engine_statement_count(const bergy_engine *engine);
+/** The rows that hold DuckDB's open result, or NULL. It starts no statement until that closes. */
+void bergy_engine_set_open_rows(bergy_engine *engine, bergy_rows *rows);
+
+/** Give up the rest of the result. The rows that were already fetched stay readable. */
+void bergy_rows_close(bergy_rows *rows);
 
 /** Stop what is left of a streaming statement, and wait until no thread works on it. */
 void bergy_engine_abandon(bergy_engine *engine);

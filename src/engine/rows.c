@@ -11,7 +11,7 @@ struct bergy_rows {
     const bergy_values *values; /* Or NULL, for the rows of a query. */
 
     bergy_engine *engine;
-    uint64_t statement; /* The engine's count of statements when this one started. */
+    bool is_open; /* Whether `result` is still there. */
     duckdb_result result;
     duckdb_data_chunk chunk;
     bergy_vector_reader **readers;
@@ -47,7 +47,8 @@ bergy_status bergy_rows_from_native(bergy_rows **out, bergy_engine *engine, duck
 {
     bergy_rows *rows = new_rows();
     rows->engine = engine;
-    rows->statement = bergy_engine_statement_count(engine);
+    rows->is_open = true;
+    bergy_engine_set_open_rows(engine, rows);
     rows->result = *result;
     size_t count = duckdb_column_count(&rows->result);
     rows->readers = BERGY_NEW_ARRAY(&rows->arena, bergy_vector_reader *, count);
@@ -70,15 +71,24 @@ bergy_status bergy_rows_from_native(bergy_rows **out, bergy_engine *engine, duck
     return BERGY_OK;
 }
 
+void bergy_rows_close(bergy_rows *rows)
+{
+    if (!rows->is_open)
+        return;
+    rows->is_open = false;
+    bergy_engine_set_open_rows(rows->engine, NULL);
+    duckdb_destroy_result(&rows->result);
+    if (!rows->finished)
+        bergy_engine_abandon(rows->engine);
+}
+
 void bergy_rows_free(bergy_rows *rows)
 {
     if (!rows)
         return;
     if (rows->engine) {
         duckdb_destroy_data_chunk(&rows->chunk);
-        duckdb_destroy_result(&rows->result);
-        if (!rows->finished && rows->statement == bergy_engine_statement_count(rows->engine))
-            bergy_engine_abandon(rows->engine);
+        bergy_rows_close(rows);
     }
     bergy_arena arena = rows->arena;
     bergy_arena_release(&arena);
@@ -101,7 +111,7 @@ static bergy_status fetch_chunk(bergy_rows *rows, bergy_error *err)
     rows->count = 0;
     if (bergy_engine_is_interrupted(rows->engine))
         return bergy_fail(err, BERGY_CANCELLED, "the statement was cancelled");
-    if (rows->statement != bergy_engine_statement_count(rows->engine))
+    if (!rows->is_open)
         return bergy_fail(err, BERGY_INVALID, "another statement began before the rows were read");
     rows->chunk = duckdb_fetch_chunk(rows->result);
     if (!rows->chunk) {
