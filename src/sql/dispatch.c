@@ -3,15 +3,31 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "sql/copy.h"
 #include "sql/insert.h"
 #include "sql/select.h"
+#include "sql/set.h"
 #include "sql/table/statements.h"
+#include "sql/view/view.h"
 
 /* The longest match wins. */
 static const struct {
     const char *keywords;
     bergy_handler *handler;
 } statements[] = {
+    {"CREATE VIEW", bergy_sql_create_view},
+    {"CREATE TEMP VIEW", bergy_sql_create_view},
+    {"CREATE TEMPORARY VIEW", bergy_sql_create_view},
+    {"CREATE OR REPLACE VIEW", bergy_sql_create_view},
+    {"CREATE OR REPLACE TEMP VIEW", bergy_sql_create_view},
+    {"CREATE OR REPLACE TEMPORARY VIEW", bergy_sql_create_view},
+    {"ALTER VIEW", bergy_sql_alter_view},
+    {"DROP VIEW", bergy_sql_drop_view},
+    {"COMMENT ON VIEW", bergy_sql_comment_on_view},
+    {"SHOW CREATE VIEW", bergy_sql_show_create_view},
+    {"COPY", bergy_sql_copy},
+    {"SET", bergy_sql_set},
+    {"RESET", bergy_sql_reset},
     {"SELECT", bergy_sql_select},
     {"WITH", bergy_sql_select},
     {"FROM", bergy_sql_select},

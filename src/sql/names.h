@@ -4,7 +4,8 @@
  * The catalog's own name may lead, and is dropped. A table's name of one part is in the session's
  * namespace; `lakehouse.t` is in `default`. A longer one starts at the root, unless its first
  * part is a namespace only under the session's. A namespace's name always starts at the root. Each
- * part matches as spelt, else in any case. Errors have the name's position, and suggest the nearest.
+ * part matches as spelt, else in any case. Errors have the name's position, and suggest the
+ * nearest.
  */
 #ifndef BERGY_SQL_NAMES_H
 #define BERGY_SQL_NAMES_H

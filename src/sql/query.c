@@ -64,9 +64,9 @@ static bergy_status locate_fault(const bergy_query *query, bergy_error *err)
 /* A long list of VALUES reads no table, and its syntax tree would be large. */
 static bool needs_tree(const bergy_draft *draft)
 {
-    static const char *const words[] = {"FROM",      "TABLE",    "WITH", "PIVOT", "UNPIVOT",
-                                        "SUMMARIZE", "DESCRIBE", "DESC", "SHOW",  ". *",
-                                        NULL};
+    static const char *const words[] = {"FROM",    "TABLE",     "WITH",     "PIVOT",
+                                        "UNPIVOT", "SUMMARIZE", "DESCRIBE", "DESC",
+                                        "SHOW",    ". *",       NULL};
     for (size_t at = 0; at < draft->parser.count; at++) {
         bergy_token token = draft->parser.tokens[at];
         if ((token.kind == BERGY_TOKEN_WORD || draft->parser.text[token.offset] == '.') &&
@@ -93,7 +93,8 @@ static bergy_status read_outline(bergy_outline *out, bergy_query *query, bergy_e
         bergy_error_set(err, status,
                         "this is not supported: WITH must lead to a query, and "
                         "PIVOT (... FOR ...) must list its values");
-    status = status == BERGY_OK ? bergy_outline_read(out, draft, tree, err) : locate_fault(query, err);
+    status =
+        status == BERGY_OK ? bergy_outline_read(out, draft, tree, err) : locate_fault(query, err);
     bergy_arena_release(&scratch);
     return status;
 }
@@ -273,8 +274,8 @@ void bergy_query_explain(bergy_strings *out, const bergy_query *query)
                                          reference->plan.tasks.count, reference->plan.record_count)
                      : "no snapshot";
         BERGY_PUSH(arena, out,
-                   bergy_text_format(arena, "table %s: %s",
-                                     bergy_name_text(arena, reference->name), scan));
+                   bergy_text_format(arena, "table %s: %s", bergy_name_text(arena, reference->name),
+                                     scan));
     }
 }
 
@@ -320,7 +321,8 @@ bergy_status bergy_query_evaluate_time(int64_t *out_ms, bergy_statement *stateme
 {
     const char *text;
     int64_t time_us;
-    BERGY_TRY(evaluate(&text, statement, span, "SELECT epoch_us(CAST((", ") AS TIMESTAMPTZ))", err));
+    BERGY_TRY(
+        evaluate(&text, statement, span, "SELECT epoch_us(CAST((", ") AS TIMESTAMPTZ))", err));
     if (!text || !bergy_text_to_int64(&time_us, text)) {
         bergy_error_set(err, BERGY_INVALID, "the time is NULL or infinite");
         return bergy_parser_locate(span.parser, span.first, err);

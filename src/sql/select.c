@@ -88,7 +88,8 @@ bergy_status bergy_sql_describe_query(bergy_statement *statement, bergy_error *e
     if (bergy_parser_at_query(parser))
         BERGY_TRY(bergy_query_resolve(&query, statement, bergy_parser_rest(parser), err));
     else
-        BERGY_TRY(bergy_query_resolve_table(&query, statement, bergy_parser_rest(parser), "*", err));
+        BERGY_TRY(
+            bergy_query_resolve_table(&query, statement, bergy_parser_rest(parser), "*", err));
     BERGY_TRY(bergy_query_render(&sql, query, err));
     BERGY_TRY(bergy_query_columns(&columns, query, err));
 

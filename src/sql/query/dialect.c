@@ -138,9 +138,10 @@ static void translate_suffixed_number(bergy_draft *draft, size_t at)
         if (!bergy_draft_is(draft, at + 1, suffixes[i][0]))
             continue;
         /* The least value of each type fits only with its sign. */
-        bool takes_sign = bergy_draft_is(draft, at - 1, "-") &&
-                          (bergy_draft_is(draft, at - 2, "(") || bergy_draft_is(draft, at - 2, ",") ||
-                           bergy_draft_is(draft, at - 2, "=") || bergy_draft_is(draft, at - 2, "SELECT"));
+        bool takes_sign =
+            bergy_draft_is(draft, at - 1, "-") &&
+            (bergy_draft_is(draft, at - 2, "(") || bergy_draft_is(draft, at - 2, ",") ||
+             bergy_draft_is(draft, at - 2, "=") || bergy_draft_is(draft, at - 2, "SELECT"));
         const char *value = bergy_text_format(arena, "%s%s", takes_sign ? "-" : "", number);
         bergy_draft_replace(draft, at - takes_sign, at + 2,
                             bergy_quote_text(arena, "CAST(%L AS %s)", value, suffixes[i][1]));
@@ -151,8 +152,8 @@ static void translate_suffixed_number(bergy_draft *draft, size_t at)
 static void spell_out_from(bergy_draft *draft, size_t at)
 {
     static const char *const inspections[] = {"SUMMARIZE", "DESCRIBE", "DESC", NULL};
-    bool has_operand = bergy_draft_is_name(draft, at + 1) ||
-                       bergy_draft_kind(draft, at + 1) == BERGY_TOKEN_STRING;
+    bool has_operand =
+        bergy_draft_is_name(draft, at + 1) || bergy_draft_kind(draft, at + 1) == BERGY_TOKEN_STRING;
     if (!has_operand || bergy_draft_is(draft, at - 1, ".") || bergy_draft_is(draft, at - 1, "AS"))
         return;
     if (bergy_draft_is(draft, at, "TABLE"))

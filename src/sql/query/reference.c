@@ -4,6 +4,7 @@
 
 #include "engine/quote.h"
 #include "engine/scan.h"
+#include "sql/metadata_table.h"
 #include "sql/names.h"
 
 #define VIEW_DEPTH_MAX 64
@@ -98,9 +99,9 @@ static bergy_status split_suffix(const bergy_object **table, const char **suffix
     if (dollar && dollar > last) {
         const char *stem = bergy_text_slice(statement->arena, last, (size_t)(dollar - last));
         *suffix = dollar + 1;
-        BERGY_TRY(bergy_names_find(table, &stored,
-                                   bergy_name_child(statement->arena, bergy_name_parent(name), stem),
-                                   BERGY_OBJECT_RELATION, err));
+        BERGY_TRY(bergy_names_find(
+            table, &stored, bergy_name_child(statement->arena, bergy_name_parent(name), stem),
+            BERGY_OBJECT_RELATION, err));
     }
     if (*table || name.count == 1)
         return BERGY_OK;
@@ -120,8 +121,12 @@ static bergy_status resolve_suffix(bergy_reference *reference, bergy_statement *
     if (bergy_travel_is_selector(reference->suffix))
         return bergy_travel_select(&reference->table, reference->suffix, err);
     reference->kind = BERGY_REFERENCE_METADATA_TABLE;
-    /*META_CHECK*/
-    return BERGY_OK;
+    if (bergy_metadata_table_find(reference->suffix))
+        return BERGY_OK;
+    bergy_strings known = bergy_metadata_table_names(statement->arena);
+    bergy_error_set(err, BERGY_NOT_FOUND, "table \"%s\" has no metadata table \"%s\"", name,
+                    reference->suffix);
+    return bergy_suggest(err, reference->suffix, known.items, known.count);
 }
 
 /* DuckDB takes `data.csv` and `"data.csv"` for files. So do we, when no table has that name. */
@@ -132,7 +137,8 @@ static bool names_file(bergy_arena *arena, bergy_name name)
     const char *path = bergy_text_lower(arena, bergy_name_text(arena, name));
     for (size_t f = 0; f < BERGY_COUNT(formats); f++)
         for (size_t c = 0; c < BERGY_COUNT(codecs); c++)
-            if (bergy_text_ends_with(path, bergy_text_format(arena, ".%s%s", formats[f], codecs[c])))
+            if (bergy_text_ends_with(path,
+                                     bergy_text_format(arena, ".%s%s", formats[f], codecs[c])))
                 return true;
     return false;
 }
@@ -150,7 +156,9 @@ static bergy_status resolve_name(bergy_reference *reference, bergy_statement *st
     reference->view = bergy_session_temporary_view(statement->session, name);
     if (reference->view && !statement->hides_temporary_views)
         return resolve_view(reference, statement, err);
-    /*INFO_CHECK*/
+    /* Once it exists, the temporary view being defined will hide a table of its name. */
+    if (name.count == 1 && !statement->hides_temporary_views)
+        BERGY_TRY(check_nesting(statement, name, err));
 
     const bergy_object *object;
     BERGY_TRY(bergy_names_find(&object, statement, name, BERGY_OBJECT_RELATION, err));
@@ -158,7 +166,8 @@ static bergy_status resolve_name(bergy_reference *reference, bergy_statement *st
         return resolve_object(reference, statement, object, err);
     if (reference->view)
         return bergy_fail(err, BERGY_NOT_FOUND,
-                          "a stored view cannot read from the temporary view \"%s\"", name.parts[0]);
+                          "a stored view cannot read from the temporary view \"%s\"",
+                          name.parts[0]);
     if (names_file(statement->arena, name))
         return BERGY_OK;
     BERGY_TRY(split_suffix(&object, &reference->suffix, statement, name, err));
@@ -166,7 +175,12 @@ static bergy_status resolve_name(bergy_reference *reference, bergy_statement *st
         return resolve_suffix(reference, statement, object, err);
 
     /* Nothing has the name. For `typo.files`, the table is what is missing. */
-    /*META_PARENT*/
+    if (name.count > 1 && bergy_metadata_table_find(bergy_name_last(name))) {
+        bergy_name parent = bergy_name_parent(name);
+        BERGY_TRY(bergy_names_find(&object, statement, parent, BERGY_OBJECT_NAMESPACE, err));
+        if (!object && bergy_names_in_catalog(statement, parent).count > 0)
+            name = parent;
+    }
     BERGY_TRY(bergy_names_resolve(&object, statement, name, BERGY_OBJECT_RELATION, err));
     return bergy_fail(err, BERGY_NOT_FOUND, "table \"%s\" does not exist",
                       bergy_name_text(statement->arena, name));
@@ -205,27 +219,53 @@ static bergy_status scan_table(const char **out, bergy_reference *reference,
                              err);
 }
 
-/* By name, so that the view keeps its columns when those of a table under it are added or moved. */
+/* Another engine's query need not give the view's names, so only their number can be checked. */
+static bergy_status check_width(const bergy_reference *reference, bergy_error *err)
+{
+    bergy_columns columns;
+    size_t width = reference->view->schema->root->field_count;
+    BERGY_TRY(bergy_query_columns(&columns, reference->view_query, err));
+    if (columns.count != width)
+        return bergy_fail(err, BERGY_INVALID, "it has %zu columns, but its query now gives %zu",
+                          width, columns.count);
+    return BERGY_OK;
+}
+
+/* Ours go by name, so that they keep their columns when those of a table are added or moved. */
 static bergy_status render_view(bergy_buffer *sql, bergy_reference *reference, bergy_arena *arena,
                                 bergy_error *err)
 {
     const char *query;
-    if (bergy_query_render(&query, reference->view_query, err) != BERGY_OK)
+    const bergy_view_sql *text = bergy_view_sql_for(reference->view->version, BERGY_VIEW_DIALECT);
+    bool is_ours = bergy_text_equal_folded(text->dialect, BERGY_VIEW_DIALECT);
+    if (bergy_query_render(&query, reference->view_query, err) != BERGY_OK ||
+        (!is_ours && check_width(reference, err) != BERGY_OK))
         return bergy_reference_blame_view(reference, arena, err);
     const bergy_type *columns = reference->view->schema->root;
-    for (size_t i = 0; i < columns->field_count; i++)
-        bergy_quote(sql, "%s%I", i ? ", " : "SELECT ", columns->fields[i].name);
+    for (size_t i = 0; i < columns->field_count; i++) {
+        bergy_buffer_print(sql, i ? ", " : "SELECT ");
+        if (is_ours)
+            bergy_quote(sql, "view_query.%I", columns->fields[i].name);
+        else
+            bergy_quote(sql, "#%z AS %I", i + 1, columns->fields[i].name);
+    }
     bergy_buffer_print(sql, " FROM (");
     reference->view_offset = sql->size;
-    bergy_quote(sql, "%s)", query);
+    bergy_quote(sql, "%s) AS view_query", query);
     return BERGY_OK;
 }
 
 static bergy_status render_rows(const char **out, bergy_reference *reference,
                                 bergy_statement *statement, bergy_error *err)
 {
-    /*RENDER*/
-    return scan_table(out, reference, statement, err);
+    if (reference->kind == BERGY_REFERENCE_TABLE)
+        return scan_table(out, reference, statement, err);
+    if (reference->kind == BERGY_REFERENCE_METADATA_TABLE)
+        BERGY_TRY(bergy_metadata_table_read(
+            &reference->values, statement, bergy_metadata_table_find(reference->suffix),
+            reference->table.metadata, reference->travel ? reference->table.snapshot : NULL, err));
+    *out = bergy_values_sql(reference->values);
+    return BERGY_OK;
 }
 
 bergy_status bergy_reference_render(bergy_buffer *sql, bergy_reference *reference,
@@ -235,7 +275,8 @@ bergy_status bergy_reference_render(bergy_buffer *sql, bergy_reference *referenc
         return render_view(sql, reference, statement->arena, err);
     const char *rows;
     if (render_rows(&rows, reference, statement, err) != BERGY_OK) {
-        bergy_error_prefix(err, "reading \"%s\"", bergy_name_text(statement->arena, reference->name));
+        bergy_error_prefix(err, "reading \"%s\"",
+                           bergy_name_text(statement->arena, reference->name));
         return bergy_name_locate(reference->mention.name, err);
     }
     /* A bare UNION would count as recursive under the user's WITH RECURSIVE. */

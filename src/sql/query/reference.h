@@ -25,11 +25,12 @@ typedef struct bergy_reference {
 
     /* Set by resolving. */
     bergy_reference_kind kind;
-    bergy_name name;    /* Exact, then any suffix such as "files". A temporary view's has one part. */
+    bergy_name name; /* Exact, then any suffix such as "files". A temporary view's has one part. */
     const char *suffix; /* Or NULL. */
     bergy_table_state table;
     const bergy_view *view;
     bergy_query *view_query;
+    bergy_values *values; /* Of information_schema; and, once rendered, of a metadata table. */
 
     /* Set by the query. It reads the reference as a CTE, which its columns know by `alias`. */
     const char *cte;

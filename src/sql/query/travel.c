@@ -31,8 +31,9 @@ static size_t skip_operand(const bergy_draft *draft, size_t at)
     bergy_token_kind kind = bergy_draft_kind(draft, at);
     if (kind == BERGY_TOKEN_SYMBOL && !bergy_draft_is(draft, at, "("))
         return at;
-    bool takes_next = kind == BERGY_TOKEN_WORD && (bergy_draft_is(draft, at + 1, "(") ||
-                      bergy_draft_kind(draft, at + 1) == BERGY_TOKEN_STRING);
+    bool takes_next =
+        kind == BERGY_TOKEN_WORD && (bergy_draft_is(draft, at + 1, "(") ||
+                                     bergy_draft_kind(draft, at + 1) == BERGY_TOKEN_STRING);
     const bergy_token *tokens = draft->parser.tokens;
     if (kind == BERGY_TOKEN_NUMBER && bergy_draft_is(draft, at + 1, "L"))
         takes_next = tokens[at + 1].offset == tokens[at].offset + tokens[at].size;

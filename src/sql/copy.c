@@ -1,0 +1,189 @@
+#include "sql/copy.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "engine/quote.h"
+#include "sql/query.h"
+#include "storage/location.h"
+
+typedef struct request {
+    bergy_span source;
+    const char *columns; /* SQL, for a table; NULL for a query. */
+    const char *path;
+    const char *options; /* SQL. */
+    bool empties_folder;
+} request;
+
+static bergy_status parse_source(request *out, bergy_parser *parser, bergy_error *err)
+{
+    static const char *const query_ends[] = {"TO", NULL};
+    static const char *const table_ends[] = {"TO", "FROM", "(", NULL};
+    if (bergy_parser_peek(parser, "("))
+        return bergy_parser_expression(&out->source, parser, query_ends, err);
+    BERGY_TRY(bergy_parser_expression(&out->source, parser, table_ends, err));
+    out->columns = "*";
+    if (!bergy_parser_peek(parser, "("))
+        return BERGY_OK;
+    bergy_strings names = {0};
+    bergy_buffer columns = {.arena = parser->arena};
+    BERGY_TRY(bergy_parser_identifiers(&names, parser, err));
+    for (size_t i = 0; i < names.count; i++)
+        bergy_quote(&columns, "%s%I", i ? ", " : "", names.items[i]);
+    out->columns = bergy_buffer_text(&columns);
+    return BERGY_OK;
+}
+
+static void print_tokens(bergy_buffer *sql, bergy_span span)
+{
+    for (size_t at = span.first; at < span.end; at++) {
+        bergy_token token = span.parser->tokens[at];
+        const char *value = bergy_token_value(sql->arena, span.parser->text, token);
+        if (token.kind == BERGY_TOKEN_STRING)
+            bergy_quote(sql, " %L", value);
+        else if (token.kind == BERGY_TOKEN_QUOTED)
+            bergy_quote(sql, " %I", value);
+        else
+            bergy_quote(sql, " %s", value);
+    }
+}
+
+static bergy_status parse_options(request *out, bergy_parser *parser, bergy_error *err)
+{
+    bergy_buffer sql = {.arena = parser->arena};
+    do {
+        if (bergy_parser_token(parser, 0).kind != BERGY_TOKEN_WORD)
+            return bergy_parser_expected(parser, "an option", err);
+        if (bergy_parser_peek(parser, "RETURN_FILES") || bergy_parser_peek(parser, "RETURN_STATS"))
+            return bergy_parser_fail(parser, err, BERGY_UNSUPPORTED,
+                                     "RETURN_FILES and RETURN_STATS are not supported");
+        out->empties_folder |= bergy_parser_peek(parser, "OVERWRITE");
+        bergy_span option;
+        BERGY_TRY(bergy_parser_expression(&option, parser, NULL, err));
+        bergy_buffer_put(&sql, sql.size ? ',' : '(');
+        print_tokens(&sql, option);
+    } while (bergy_parser_accept(parser, ","));
+    bergy_buffer_put(&sql, ')');
+    out->options = bergy_buffer_text(&sql);
+    return bergy_parser_expect(parser, ")", err);
+}
+
+static bergy_status parse(request *out, bergy_parser *parser, bergy_error *err)
+{
+    *out = (request){.options = ""};
+    BERGY_TRY(bergy_parser_expect(parser, "COPY", err));
+    BERGY_TRY(parse_source(out, parser, err));
+    if (bergy_parser_peek(parser, "FROM"))
+        return bergy_parser_fail(parser, err, BERGY_UNSUPPORTED,
+                                 "COPY FROM is not supported; use bergy load, or INSERT INTO "
+                                 "table SELECT * FROM 'file'");
+    BERGY_TRY(bergy_parser_expect(parser, "TO", err));
+    BERGY_TRY(bergy_parser_string(&out->path, parser, err));
+    if (bergy_parser_accept(parser, "(") || bergy_parser_accept(parser, "WITH ("))
+        BERGY_TRY(parse_options(out, parser, err));
+    return bergy_parser_expect_end(parser, err);
+}
+
+/* The path without symbolic links, as far as it exists, and with a slash at its end. */
+static const char *real_folder(bergy_arena *arena, const char *path)
+{
+    char real[PATH_MAX];
+    char *existing = bergy_text_copy(arena, path);
+    while (!realpath(*existing ? existing : "/", real)) {
+        char *slash = strrchr(existing, '/');
+        if (!slash)
+            return bergy_location_join(arena, path, "");
+        *slash = '\0';
+    }
+    const char *rest = path + strlen(existing);
+    return bergy_location_join(arena, bergy_location_join(arena, real, rest + (*rest == '/')), "");
+}
+
+static bergy_status absolute_path(const char **out, bergy_arena *arena, const char *path,
+                                  bergy_error *err)
+{
+    const char *home = getenv("HOME");
+    if (home && (bergy_text_equal(path, "~") || bergy_text_starts_with(path, "~/")))
+        path = bergy_text_format(arena, "%s%s", home, path + 1);
+    const char *location;
+    BERGY_TRY(bergy_location_resolve(&location, arena, path, err));
+    return bergy_location_to_path(out, location, err);
+}
+
+/* The lake, its warehouse, and the `metadata` and `data` folders of each table and view. */
+static bergy_status list_guarded(bergy_strings *out, bergy_statement *statement, bergy_error *err)
+{
+    bergy_arena *arena = statement->arena;
+    const char *warehouse = bergy_catalog_warehouse(statement->catalog);
+    BERGY_PUSH(arena, out, bergy_catalog_folder(statement->catalog));
+    BERGY_PUSH(arena, out, warehouse);
+    bergy_objects objects;
+    BERGY_TRY(
+        bergy_txn_list_all(&objects, statement->txn, (bergy_name){0}, BERGY_OBJECT_RELATION, err));
+    const char *inside = bergy_location_join(arena, warehouse, "");
+    for (size_t i = 0; i < objects.count; i++) {
+        const char *file = objects.items[i]->metadata_location;
+        const char *slash = file ? strrchr(file, '/') : NULL;
+        if (!slash || bergy_text_starts_with(file, inside))
+            continue;
+        const char *folder = bergy_text_slice(arena, file, (size_t)(slash - file));
+        BERGY_PUSH(arena, out, folder);
+        BERGY_PUSH(arena, out, bergy_location_join(arena, folder, "../data"));
+    }
+    return BERGY_OK;
+}
+
+/* An export must not replace or remove a file of the lake. */
+static bergy_status check_target(bergy_statement *statement, const request *wanted,
+                                 const char *path, bergy_error *err)
+{
+    bergy_arena *arena = statement->arena;
+    bergy_strings guarded = {0};
+    BERGY_TRY(list_guarded(&guarded, statement, err));
+    const char *target = real_folder(arena, path);
+    for (size_t i = 0; i < guarded.count; i++) {
+        const char *local;
+        bergy_error remote;
+        if (absolute_path(&local, arena, guarded.items[i], &remote) != BERGY_OK)
+            continue;
+        const char *folder = real_folder(arena, local);
+        if (bergy_text_starts_with(target, folder) ||
+            (wanted->empties_folder && bergy_text_starts_with(folder, target)))
+            return bergy_fail(err, BERGY_INVALID,
+                              "cannot export to \"%s\": the lake keeps its files in \"%s\"",
+                              wanted->path, local);
+    }
+    return BERGY_OK;
+}
+
+static bergy_status render_source(const char **out, bergy_statement *statement,
+                                  const request *wanted, bergy_error *err)
+{
+    if (!wanted->columns)
+        return bergy_query_sql(out, statement, wanted->source, err);
+    bergy_query *query;
+    BERGY_TRY(bergy_query_resolve_table(&query, statement, wanted->source, wanted->columns, err));
+    return bergy_query_render(out, query, err);
+}
+
+bergy_status bergy_sql_copy(bergy_statement *statement, bergy_error *err)
+{
+    request wanted;
+    const char *path;
+    const char *query;
+    BERGY_TRY(parse(&wanted, statement->parser, err));
+    BERGY_TRY(absolute_path(&path, statement->arena, wanted.path, err));
+    BERGY_TRY(check_target(statement, &wanted, path, err));
+    BERGY_TRY(render_source(&query, statement, &wanted, err));
+
+    bergy_engine *engine;
+    const char *count;
+    const char *sql =
+        bergy_quote_text(statement->arena, "COPY (%s) TO %L %s", query, path, wanted.options);
+    BERGY_TRY(bergy_statement_engine(&engine, statement, err));
+    BERGY_TRY(bergy_engine_query_text(&count, statement->arena, engine, sql, err));
+    bergy_statement_report(statement, "%s %s exported", count ? count : "0",
+                           bergy_text_equal(count, "1") ? "row" : "rows");
+    return BERGY_OK;
+}

@@ -1,0 +1,134 @@
+#include "sql/set.h"
+
+#include <stdlib.h>
+
+#include "engine/quote.h"
+#include "sql/query.h"
+
+#define TIME_ZONE "timezone"
+
+/* DuckDB's other settings could change what is read or written, so they stay ours. */
+static const char *const settings[] = {TIME_ZONE, "memory_limit", "threads"};
+
+static bergy_status execute(bergy_statement *statement, const char *sql, bergy_error *err)
+{
+    bergy_engine *engine;
+    BERGY_TRY(bergy_parser_expect_end(statement->parser, err));
+    BERGY_TRY(bergy_statement_engine(&engine, statement, err));
+    return bergy_engine_execute(engine, sql, err);
+}
+
+static bergy_status parse_setting(const char **out, bergy_parser *parser, bergy_error *err)
+{
+    bergy_parser_accept(parser, "SESSION");
+    *out = TIME_ZONE;
+    if (bergy_parser_accept(parser, "TIME ZONE"))
+        return BERGY_OK;
+    bergy_name name;
+    BERGY_TRY(bergy_parser_name(&name, parser, err));
+    const char *spelt = bergy_name_text(parser->arena, name);
+    if (bergy_text_equal_folded(spelt, "spark.sql.session.timeZone"))
+        return BERGY_OK;
+    for (size_t i = 0; i < BERGY_COUNT(settings); i++) {
+        *out = settings[i];
+        if (bergy_text_equal_folded(spelt, *out))
+            return BERGY_OK;
+    }
+    bergy_error_set(err, BERGY_UNSUPPORTED, "the setting \"%s\" is not supported", spelt);
+    bergy_error_suggest(err, spelt, settings, BERGY_COUNT(settings));
+    return bergy_name_locate(name, err);
+}
+
+/* DuckDB takes names only. That of a fixed offset has the opposite sign: +02:00 is Etc/GMT-2. */
+static bergy_status name_zone(const char **zone, bergy_arena *arena, bergy_error *err)
+{
+    const char *lower = bergy_text_lower(arena, *zone);
+    bool has_prefix = bergy_text_starts_with(lower, "utc") || bergy_text_starts_with(lower, "gmt");
+    const char *offset = has_prefix ? lower + 3 : lower;
+    if (*offset != '+' && *offset != '-')
+        return BERGY_OK;
+    char *rest;
+    long hours = strtol(offset, &rest, 10);
+    if (rest == offset || hours < -12 || hours > 14 || (*rest && !bergy_text_equal(rest, ":00")))
+        return bergy_fail(err, BERGY_UNSUPPORTED,
+                          "the offset \"%s\" is not whole hours from -12 to +14; name the zone, "
+                          "such as 'Asia/Kolkata'",
+                          *zone);
+    *zone = bergy_text_format(arena, "Etc/GMT%+ld", -hours);
+    return BERGY_OK;
+}
+
+static bergy_status reset(bergy_statement *statement, const char *setting, bergy_error *err)
+{
+    /* DuckDB's default is the machine's zone. */
+    if (bergy_text_equal(setting, TIME_ZONE))
+        return execute(statement, "SET GLOBAL TimeZone = 'UTC'", err);
+    return execute(statement, bergy_quote_text(statement->arena, "RESET %I", setting), err);
+}
+
+static bergy_status list_settings(bergy_statement *statement, bergy_error *err)
+{
+    bergy_buffer sql = {.arena = statement->arena};
+    for (size_t i = 0; i < BERGY_COUNT(settings); i++)
+        bergy_quote(&sql, "%s(%L, current_setting(%L)::VARCHAR)", i ? ", " : "FROM (VALUES ",
+                    settings[i], settings[i]);
+    bergy_buffer_print(&sql, ") AS settings (name, value)");
+    bergy_engine *engine;
+    BERGY_TRY(bergy_statement_engine(&engine, statement, err));
+    return bergy_engine_query(&statement->rows, engine, bergy_buffer_text(&sql), err);
+}
+
+static bergy_status set_variable(bergy_statement *statement, bergy_error *err)
+{
+    bergy_parser *parser = statement->parser;
+    const char *name;
+    bergy_span expression;
+    const char *value;
+    BERGY_TRY(bergy_parser_identifier(&name, parser, err));
+    if (!bergy_parser_accept(parser, "TO"))
+        BERGY_TRY(bergy_parser_expect(parser, "=", err));
+    BERGY_TRY(bergy_parser_expression(&expression, parser, NULL, err));
+    BERGY_TRY(bergy_query_expression_sql(&value, statement, expression, err));
+    return execute(statement,
+                   bergy_quote_text(statement->arena, "SET VARIABLE %I = (%s)", name, value), err);
+}
+
+bergy_status bergy_sql_set(bergy_statement *statement, bergy_error *err)
+{
+    bergy_parser *parser = statement->parser;
+    BERGY_TRY(bergy_parser_expect(parser, "SET", err));
+    if (bergy_parser_at_end(parser))
+        return list_settings(statement, err);
+    if (bergy_parser_accept(parser, "VARIABLE"))
+        return set_variable(statement, err);
+
+    const char *setting;
+    BERGY_TRY(parse_setting(&setting, parser, err));
+    if (!bergy_parser_accept(parser, "="))
+        bergy_parser_accept(parser, "TO");
+    if (bergy_parser_accept(parser, "DEFAULT") || bergy_parser_accept(parser, "LOCAL"))
+        return reset(statement, setting, err);
+
+    const char *value;
+    if (bergy_parser_token(parser, 0).kind == BERGY_TOKEN_WORD)
+        value = bergy_span_text(bergy_parser_rest(parser)); /* Spark's bare Europe/Oslo. */
+    else
+        BERGY_TRY(bergy_parser_literal(&value, parser, err));
+    if (bergy_text_equal(setting, TIME_ZONE))
+        BERGY_TRY(name_zone(&value, statement->arena, err));
+    return execute(statement,
+                   bergy_quote_text(statement->arena, "SET GLOBAL %I = %L", setting, value), err);
+}
+
+bergy_status bergy_sql_reset(bergy_statement *statement, bergy_error *err)
+{
+    bergy_parser *parser = statement->parser;
+    const char *name;
+    BERGY_TRY(bergy_parser_expect(parser, "RESET", err));
+    if (!bergy_parser_accept(parser, "VARIABLE")) {
+        BERGY_TRY(parse_setting(&name, parser, err));
+        return reset(statement, name, err);
+    }
+    BERGY_TRY(bergy_parser_identifier(&name, parser, err));
+    return execute(statement, bergy_quote_text(statement->arena, "RESET VARIABLE %I", name), err);
+}
