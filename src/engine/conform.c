@@ -156,11 +156,13 @@ static const char *loss(const place *at)
     if (to_integer && (from == DUCKDB_TYPE_FLOAT || from == DUCKDB_TYPE_DOUBLE ||
                        (from == DUCKDB_TYPE_DECIMAL && at->from->scale > 0)))
         return bergy_quote_text(at->arena, "%s <> trunc(%s)", value, value);
+    /* A double misses the fraction of a large number, and a decimal a tiny one. */
     if (to_integer && from == DUCKDB_TYPE_VARCHAR)
         return bergy_quote_text(at->arena,
                                 "CASE WHEN contains(%s, '.') OR contains(%s, '-') "
-                                "THEN TRY_CAST(%s AS DOUBLE) %% 1 <> 0 END",
-                                value, value, value);
+                                "THEN TRY_CAST(%s AS DOUBLE) %% 1 <> 0 OR "
+                                "TRY_CAST(%s AS DECIMAL(38, 19)) %% 1 <> 0 END",
+                                value, value, value, value);
     if ((to == BERGY_TYPE_FLOAT || to == BERGY_TYPE_DOUBLE) && from == DUCKDB_TYPE_VARCHAR)
         return bergy_quote_text(
             at->arena, "CASE WHEN isinf(TRY_CAST(%s AS %T)) THEN %s NOT ILIKE '%%inf%%' END", value,
@@ -171,22 +173,22 @@ static const char *loss(const place *at)
     return NULL;
 }
 
-/* The value in its field's type, or null if it has none. */
-static const char *attempt(const place *at)
+/* The value in `type`, or null if it has none. */
+static const char *attempt(const place *at, const bergy_type *type)
 {
     duckdb_type from = at->from->id;
-    if (from == DUCKDB_TYPE_BLOB && at->type->kind == BERGY_TYPE_STRING)
+    if (from == DUCKDB_TYPE_BLOB && type->kind == BERGY_TYPE_STRING)
         return bergy_quote_text(at->arena, "TRY(decode(%s))", at->value);
-    if (!bergy_type_is_nested(at->type))
-        return bergy_quote_text(at->arena, "TRY_CAST(%s AS %T)", at->value, at->type);
+    if (!bergy_type_is_nested(type))
+        return bergy_quote_text(at->arena, "TRY_CAST(%s AS %T)", at->value, type);
     /* TRY_CAST would null just the parts that fail. From JSON, a key that is no field fails. */
     const char *value = from == DUCKDB_TYPE_VARIANT
                             ? bergy_quote_text(at->arena, "CAST(%s AS JSON)", at->value)
                             : at->value;
-    return bergy_quote_text(at->arena, "TRY(CAST(%s AS %T))", value, at->type);
+    return bergy_quote_text(at->arena, "TRY(CAST(%s AS %T))", value, type);
 }
 
-static const char *cast_whole(const place *at)
+static const char *cast_whole(const place *at, const bergy_type *type)
 {
     bergy_arena *arena = at->arena;
     const char *message = bergy_text_format(arena, "column \"%s\" of type %s cannot hold \"",
@@ -195,12 +197,47 @@ static const char *cast_whole(const place *at)
                                         message, at->value, SHOWN_CHARACTERS);
     const char *present = bergy_quote_text(
         arena, at->from->is_json ? "json_type(%s) <> 'NULL'" : "%s IS NOT NULL", at->value);
-    const char *sql = bergy_quote_text(arena, "coalesce(%s, CASE WHEN %s THEN %s END)", attempt(at),
-                                       present, fail);
+    const char *sql = bergy_quote_text(arena, "coalesce(%s, CASE WHEN %s THEN %s END)",
+                                       attempt(at, type), present, fail);
     const char *lossy = loss(at);
     if (!lossy)
         return sql;
     return bergy_quote_text(arena, "CASE WHEN %s THEN %s ELSE %s END", lossy, fail, sql);
+}
+
+static const bergy_type *with_integers_as_text(bergy_arena *arena, const bergy_type *type)
+{
+    if (type->kind == BERGY_TYPE_INT || type->kind == BERGY_TYPE_LONG)
+        return bergy_type_of(BERGY_TYPE_STRING);
+    if (!bergy_type_is_nested(type))
+        return type;
+    bergy_field *fields = BERGY_NEW_ARRAY(arena, bergy_field, type->field_count);
+    for (size_t i = 0; i < type->field_count; i++) {
+        fields[i] = type->fields[i];
+        fields[i].type = with_integers_as_text(arena, fields[i].type);
+    }
+    return bergy_type_nested(arena, type->kind, fields, type->field_count);
+}
+
+/*
+ * Text or JSON into a nested type. DuckDB would round the integers in it, so they stay text until
+ * each is cast on its own. The lambda is there to parse the value only once.
+ */
+static bergy_status cast_parsed(const char **out, const place *at, bergy_error *err)
+{
+    const bergy_type *loose = with_integers_as_text(at->arena, at->type);
+    *out = cast_whole(at, loose);
+    if (bergy_type_equal(loose, at->type))
+        return BERGY_OK;
+    place parsed = *at;
+    parsed.value = parameter(at);
+    parsed.from = bergy_conform_native_type(at->arena, loose);
+    parsed.depth++;
+    const char *exact;
+    BERGY_TRY(cast(&exact, &parsed, err));
+    *out = bergy_quote_text(at->arena, "list_transform([%s], lambda %s: %s)[1]", *out, parsed.value,
+                            exact);
+    return BERGY_OK;
 }
 
 static bergy_status cast(const char **out, const place *at, bergy_error *err)
@@ -225,7 +262,9 @@ static bergy_status cast(const char **out, const place *at, bergy_error *err)
         return cast_list(out, at, err);
     if (kind == BERGY_TYPE_MAP && from == DUCKDB_TYPE_MAP)
         return cast_map(out, at, err);
-    *out = cast_whole(at);
+    if (bergy_type_is_nested(at->type))
+        return cast_parsed(out, at, err);
+    *out = cast_whole(at, at->type);
     return BERGY_OK;
 }
 

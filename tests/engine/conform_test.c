@@ -30,6 +30,9 @@ TEST(values_take_their_columns_type)
         {POINT, "{'Y': 2, 'x': '1'}", "{'x': 1, 'y': 2}"},
         {POINT, "(1, NULL)", "{'x': 1, 'y': NULL}"},
         {POINTS, "[]", "[]"},
+        {POINT, "NULL::JSON", "null"},
+        {POINTS, "'[{x: 1, y: NULL}]'", "[{'x': 1, 'y': NULL}]"},
+        {ROUTES, "'{\"1\": [{\"x\": 2.0, \"y\": 3}]}'::JSON", "{1=[{'x': 2, 'y': 3}]}"},
         {ROUTES, "MAP {'1': [{'x': 1}]}", "{1=[{'x': 1, 'y': 7}]}"},
     };
     for (size_t i = 0; i < BERGY_COUNT(cases); i++) {
@@ -45,6 +48,9 @@ TEST(a_value_that_does_not_fit_is_refused_by_its_columns_name)
         {"'int'", "2147483648", "column \"v\" of type int cannot hold \"2147483648\""},
         {"'int'", "1.5", "cannot hold \"1.5\""},
         {"'long'", "'1.5'", "cannot hold \"1.5\""},
+        {"'long'", "'9007199254740993.5'", "cannot hold \"9007199254740993.5\""},
+        {POINTS, "'[{x: 2.5, y: 1}]'", "\"v.element.x\" of type int cannot hold \"2.5\""},
+        {POINT, "'{\"x\": 2.5, \"y\": 1}'::JSON", "\"v.x\" of type int cannot hold \"2.5\""},
         {"'float'", "1e300", "cannot hold"},
         {"'float'", "'1e300'", "cannot hold"},
         {"'decimal(4, 2)'", "100", "cannot hold \"100\""},
