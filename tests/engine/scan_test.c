@@ -267,3 +267,66 @@ TEST(a_damaged_file_is_named)
     assert_ok(bergy_io_remove(bergy_io_local(), path, test_err));
     assert_fails(scan(&sql, &plan, fields), BERGY_NOT_FOUND, path);
 }
+
+TEST(int96_is_in_utc)
+{
+    bergy_plan plan = {0};
+    const char *sql;
+    add_named(&plan, bergy_text_format(test_arena, "%s/f.parquet", test_folder()),
+              "SELECT TIMESTAMP '2020-01-01' a, a b",
+              "FIELD_IDS {a:1, b:2}, WRITE_TIMESTAMP_AS_INT96 true");
+    assert_fails(scan(&sql, &plan, FIELD(1, "a", "'timestamp_ns'")), BERGY_UNSUPPORTED, "INT96");
+    assert_ok(bergy_engine_execute(test_engine(), "SET TimeZone = 'Asia/Tokyo'", test_err));
+    const char *rows =
+        ask(&plan, FIELD(1, "a", "'timestamp'") AND FIELD(2, "b", "'timestamptz'"), "FROM t");
+    assert_ok(bergy_engine_execute(test_engine(), "SET TimeZone = 'UTC'", test_err));
+    assert_string_equal(rows, "'2020-01-01T00:00:00.000000','2020-01-01T00:00:00.000000+00:00'");
+}
+
+/* DuckDB compares a filter with the bounds and dictionaries of the type that was written. */
+TEST(filters_see_promoted_values)
+{
+    bergy_plan plan = {0};
+    add(&plan,
+        "SELECT 7 i, 0.1::FLOAT f, 9.99::DECIMAL(3,2) d, DATE '2020-01-02' t,"
+        " UUID 'f79c3e09-677c-4bbd-a479-3f349cb785e7' x FROM range(100) UNION ALL"
+        " SELECT 1, 0, 0, DATE '1900-01-01', UUID '079c3e09-677c-4bbd-a479-3f349cb785e7'",
+        "i:1, f:2, d:3, t:4, x:5");
+    const char *fields =
+        FIELD(1, "i", "'long'") AND FIELD(2, "f", "'double'") AND FIELD(3, "d", "'decimal(30,2)'")
+            AND FIELD(4, "t", "'timestamp'") AND FIELD(5, "x", "'fixed[16]'");
+    static const char *const filters[][2] = {
+        {"i = 7", "100"},
+        {"i < 5000000000", "101"},
+        {"f = 0.1::DOUBLE", "0"},
+        {"f > 0.1::DOUBLE", "100"},
+        {"f = 0.1::FLOAT::DOUBLE", "100"},
+        {"d = 9.99", "100"},
+        {"d < 1000000", "101"},
+        {"t = TIMESTAMP '2020-01-02'", "100"},
+        {"t = TIMESTAMP '2020-01-02 01:00:00'", "0"},
+        {"t < TIMESTAMP '2020-01-02 01:00:00'", "101"},
+        {"x = from_hex('f79c3e09677c4bbda4793f349cb785e7')", "100"},
+        {"x > from_hex('80')", "100"},
+    };
+    for (size_t i = 0; i < BERGY_COUNT(filters); i++) {
+        const char *query =
+            bergy_text_format(test_arena, "SELECT count(*) FROM t WHERE %s", filters[i][0]);
+        assert_string_equal(ask(&plan, fields, query), filters[i][1]);
+    }
+}
+
+/* A renamed field takes the name of another, whose bounds must not be used for it. */
+TEST(filters_follow_nested_ids)
+{
+    bergy_plan plan = {0};
+    add(&plan, "SELECT {a: 1, b: {x: 2, y: 3}, c: 4} s",
+        "s: {" ID ":1, a:2, b: {" ID ":3, x:4, y:5}, c:6}");
+    const char *fields = FIELD(1, "s",
+                               STRUCT(FIELD(6, "a", "'long'") AND FIELD(2, "c", "'int'")
+                                          AND FIELD(3, "b", STRUCT(FIELD(5, "x", "'int'")))));
+    assert_string_equal(ask(&plan, fields, "SELECT s.c FROM t WHERE s.a = 4 AND s.b.x = 3"), "1");
+    assert_string_equal(ask(&plan, fields, "SELECT min(s.a), max(s.c), max(s.b.x) FROM t"),
+                        "4,1,3");
+    assert_string_equal(ask(&plan, fields, "SELECT count(*) FROM t WHERE s.a = 1"), "0");
+}
