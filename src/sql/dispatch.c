@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "sql/call.h"
 #include "sql/copy.h"
 #include "sql/insert.h"
 #include "sql/select.h"
@@ -36,6 +37,7 @@ static const struct {
     {"PIVOT", bergy_sql_select},
     {"UNPIVOT", bergy_sql_select},
     {"SUMMARIZE", bergy_sql_select},
+    {"CALL", bergy_sql_call},
     {"(", bergy_sql_select},
     {"EXPLAIN", bergy_sql_explain},
     {"INSERT", bergy_sql_insert},

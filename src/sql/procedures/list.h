@@ -1,0 +1,4 @@
+/* Every procedure. The file that includes this one defines the macro. */
+BERGY_PROCEDURE(rollback_to_snapshot)
+BERGY_PROCEDURE(rollback_to_timestamp)
+BERGY_PROCEDURE(set_current_snapshot)
