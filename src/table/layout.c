@@ -1,9 +1,7 @@
 #include "table/layout.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-#include "base/calendar.h"
 #include "base/system.h"
 #include "storage/location.h"
 
@@ -12,7 +10,6 @@ enum {
     FOLDER_NAME_MAX = 200,
     PARTITION_PATH_MAX = 600,
     VERSION_DIGITS_MAX = 9,
-    EPOCH_YEAR = 1970,
 };
 
 static const char *folder_of(bergy_arena *arena, const char *location, const bergy_json *properties,
@@ -47,35 +44,6 @@ static void print_escaped(bergy_buffer *out, bergy_bytes text)
     }
 }
 
-static void print_day(bergy_buffer *out, int64_t days)
-{
-    bergy_value_print(out, bergy_type_of(BERGY_TYPE_DATE), &(bergy_value){.integer = days});
-}
-
-static void print_value(bergy_buffer *out, bergy_transform transform, const bergy_type *type,
-                        const bergy_value *value)
-{
-    switch (value->is_null ? BERGY_TRANSFORM_VOID : transform.kind) {
-    case BERGY_TRANSFORM_YEAR:
-        bergy_buffer_printf(out, "%04" PRId64, EPOCH_YEAR + value->integer);
-        break;
-    case BERGY_TRANSFORM_MONTH:
-        bergy_buffer_printf(out, "%04" PRId64 "-%02" PRId64,
-                            EPOCH_YEAR + bergy_floor_divide(value->integer, 12),
-                            1 + bergy_floor_remainder(value->integer, 12));
-        break;
-    case BERGY_TRANSFORM_DAY:
-        print_day(out, value->integer);
-        break;
-    case BERGY_TRANSFORM_HOUR:
-        print_day(out, bergy_floor_divide(value->integer, 24));
-        bergy_buffer_printf(out, "-%02" PRId64, bergy_floor_remainder(value->integer, 24));
-        break;
-    default:
-        bergy_value_print(out, type, value);
-    }
-}
-
 const char *bergy_layout_partition_path(bergy_arena *arena, const bergy_spec *spec,
                                         const bergy_type *partition_type,
                                         const bergy_value *partition)
@@ -84,8 +52,8 @@ const char *bergy_layout_partition_path(bergy_arena *arena, const bergy_spec *sp
     bergy_buffer value = {.arena = arena};
     for (size_t i = 0; i < spec->field_count; i++) {
         value.size = 0;
-        print_value(&value, spec->fields[i].transform, partition_type->fields[i].type,
-                    &partition[i]);
+        bergy_transform_print_value(&value, spec->fields[i].transform,
+                                    partition_type->fields[i].type, &partition[i]);
         if (i > 0)
             bergy_buffer_put(&path, '/');
         print_escaped(&path, bergy_bytes_of(spec->fields[i].name));
