@@ -145,6 +145,7 @@ static bergy_status set_up(bergy_engine *engine, duckdb_connection connection, b
     duckdb_result result;
     BERGY_TRY(run_on(&result, engine, connection,
                      "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian';"
+                     "SET GLOBAL lambda_syntax = 'ENABLE_SINGLE_ARROW';"
                      "SET errors_as_json = true; SET enable_progress_bar_print = false;"
                      "SET enable_progress_bar = true",
                      err));

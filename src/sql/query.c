@@ -146,6 +146,31 @@ static bergy_status resolve_references(bergy_query *query, const bergy_outline *
     return BERGY_OK;
 }
 
+/* DuckDB's own functions would name its database. A macro, unlike an edit, hides no column. */
+static bergy_status define_current_names(const bergy_query *query, bergy_error *err)
+{
+    const bergy_statement *statement = query->statement;
+    const char *catalog = bergy_catalog_name(statement->catalog);
+    const char *schema =
+        bergy_name_text(statement->arena, bergy_session_namespace(statement->session));
+    const char *const macros[][2] = {
+        {"current_catalog", catalog}, {"current_database", catalog}, {"current_schema", schema}};
+    const bergy_parser *parser = &query->draft.parser;
+    for (size_t i = 0; i < BERGY_COUNT(macros); i++) {
+        bergy_bytes word = bergy_bytes_of(macros[i][0]);
+        size_t at = 0;
+        while (at < parser->count && !bergy_token_is(parser->text, parser->tokens[at], word))
+            at++;
+        if (at == parser->count)
+            continue;
+        const char *sql =
+            bergy_quote_text(statement->arena, "CREATE OR REPLACE TEMP MACRO %I() AS %L",
+                             macros[i][0], macros[i][1]);
+        BERGY_TRY(bergy_engine_execute(query->engine, sql, err));
+    }
+    return BERGY_OK;
+}
+
 static bergy_status resolve(bergy_query **out, bergy_statement *statement, bergy_span span,
                             const char *opening, const char *closing, bergy_error *err)
 {
@@ -155,6 +180,7 @@ static bergy_status resolve(bergy_query **out, bergy_statement *statement, bergy
     bergy_draft *draft = &query->draft;
     BERGY_TRY(bergy_statement_engine(&query->engine, statement, err));
     BERGY_TRY(bergy_draft_open(draft, statement->arena, span, err));
+    BERGY_TRY(define_current_names(query, err));
 
     bergy_outline outline = {0};
     bool has_tree = bergy_text_ends_with(opening, "FROM ") || needs_tree(draft);

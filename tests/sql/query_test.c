@@ -17,6 +17,8 @@ TEST(spark_and_trino_spellings)
                 "STRUCT(a MAP(VARCHAR, BIGINT))[]");
     assert_rows("SELECT typeof(NULL::ARRAY(ROW(a INTEGER)))", "STRUCT(a INTEGER)[]");
     assert_rows("SELECT TIMESTAMP '2026-01-01 01:00:00+01:00'", "2026-01-01 00:00:00+00:00");
+    assert_rows("SELECT list_transform(array(1, 2), x -> x + 1), ARRAY(SELECT 1)", "[2,3]|[1]");
+    assert_rows("SELECT typeof(X'ab'), octet_length(X'ab00')", "BLOB|2");
     assert_rows("SELECT '`x` 10L VERSION AS OF 1'", "`x` 10L VERSION AS OF 1");
 }
 
@@ -65,6 +67,8 @@ TEST(names)
     assert_rows("SELECT lakehouse.raw.t.id, raw.t.* FROM raw.t", "7|7");
     assert_rows("SELECT max(default.t.id), max(raw.t.id) FROM default.t, raw.t", "3|7");
     assert_rows("USE raw; SELECT id FROM t; SELECT count(*) FROM lakehouse.t", "7\n3");
+    assert_rows("SELECT current_catalog, current_schema, current_schema(), current_database()",
+                "lakehouse|raw|raw|lakehouse");
 }
 
 TEST(errors_have_a_position_and_the_nearest_name)

@@ -169,6 +169,8 @@ static void translate_word(bergy_draft *draft, size_t at)
         translate_cast(draft, at + 1);
     else if (bergy_draft_is(draft, at, "DEFAULT .")) /* The schema, whose name DuckDB reserves. */
         draft->pieces[at].text = "\"default\"";
+    else if (bergy_draft_is(draft, at, "ARRAY (") && !bergy_draft_at_query(draft, at + 1))
+        draft->pieces[at].text = "list_value";
     else if (bergy_draft_is(draft, at, "CURRENT_TIMESTAMP ( )"))
         bergy_draft_replace(draft, at + 1, at + 3, "");
     else if (bergy_draft_kind(draft, at + 1) == BERGY_TOKEN_STRING)
