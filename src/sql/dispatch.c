@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "sql/call.h"
+#include "sql/catalog/statements.h"
 #include "sql/copy.h"
 #include "sql/insert.h"
 #include "sql/select.h"
@@ -41,6 +42,35 @@ static const struct {
     {"(", bergy_sql_select},
     {"EXPLAIN", bergy_sql_explain},
     {"INSERT", bergy_sql_insert},
+    {"CREATE SCHEMA", bergy_sql_create_schema},
+    {"CREATE NAMESPACE", bergy_sql_create_schema},
+    {"CREATE DATABASE", bergy_sql_create_schema},
+    {"ALTER SCHEMA", bergy_sql_alter_schema},
+    {"ALTER NAMESPACE", bergy_sql_alter_schema},
+    {"ALTER DATABASE", bergy_sql_alter_schema},
+    {"DROP SCHEMA", bergy_sql_drop_schema},
+    {"DROP NAMESPACE", bergy_sql_drop_schema},
+    {"DROP DATABASE", bergy_sql_drop_schema},
+    {"COMMENT ON SCHEMA", bergy_sql_comment_on_schema},
+    {"COMMENT ON NAMESPACE", bergy_sql_comment_on_schema},
+    {"COMMENT ON DATABASE", bergy_sql_comment_on_schema},
+    {"SHOW SCHEMAS", bergy_sql_show_schemas},
+    {"SHOW NAMESPACES", bergy_sql_show_schemas},
+    {"SHOW DATABASES", bergy_sql_show_schemas},
+    {"SHOW CURRENT SCHEMA", bergy_sql_show_current},
+    {"SHOW CURRENT NAMESPACE", bergy_sql_show_current},
+    {"SHOW CURRENT DATABASE", bergy_sql_show_current},
+    {"SHOW CREATE SCHEMA", bergy_sql_show_create_schema},
+    {"SHOW CREATE NAMESPACE", bergy_sql_show_create_schema},
+    {"SHOW CREATE DATABASE", bergy_sql_show_create_schema},
+    {"USE", bergy_sql_use},
+    {"SHOW CATALOGS", bergy_sql_show_catalogs},
+    {"SHOW TABLES", bergy_sql_show_tables},
+    {"SHOW VIEWS", bergy_sql_show_tables},
+    {"SHOW COLUMNS", bergy_sql_show_columns},
+    {"SHOW TBLPROPERTIES", bergy_sql_show_properties},
+    {"DESCRIBE", bergy_sql_describe},
+    {"DESC", bergy_sql_describe},
     {"CREATE TABLE", bergy_sql_create_table},
     {"CREATE EXTERNAL TABLE", bergy_sql_create_table},
     {"CREATE OR REPLACE TABLE", bergy_sql_create_table},

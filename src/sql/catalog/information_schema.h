@@ -1,0 +1,16 @@
+/* The standard's tables that describe the catalog, such as `information_schema.columns`. */
+#ifndef BERGY_SQL_CATALOG_INFORMATION_SCHEMA_H
+#define BERGY_SQL_CATALOG_INFORMATION_SCHEMA_H
+
+#include "sql/statement.h"
+
+#define BERGY_INFORMATION_SCHEMA "information_schema"
+
+/** The rows of the table that a user's name stands for. NULL if it is in another schema. */
+bergy_status bergy_information_schema_read(bergy_values **out, bergy_statement *statement,
+                                           bergy_name name, bergy_error *err);
+
+/** The names of its tables. */
+bergy_strings bergy_information_schema_tables(bergy_arena *arena);
+
+#endif
