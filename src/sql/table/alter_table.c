@@ -1,3 +1,4 @@
+#include "sql/call.h"
 #include "sql/names.h"
 #include "sql/table/clause.h"
 #include "sql/table/statements.h"
@@ -36,7 +37,6 @@ static const clause CLAUSES[] = {
     {.keywords = "DROP BRANCH"},
     {.keywords = "DROP PARTITION"},
     {.keywords = "DROP TAG"},
-    {.keywords = "EXECUTE"},
     {.keywords = "REPLACE COLUMNS"},
     {.keywords = "SET AUTHORIZATION"},
 };
@@ -136,6 +136,8 @@ bergy_status bergy_sql_alter_table(bergy_statement *statement, bergy_error *err)
     BERGY_TRY(parse_table(&table, statement, err));
     if (bergy_parser_accept(statement->parser, "RENAME TO"))
         return table ? rename_table(statement, table, err) : BERGY_OK;
+    if (bergy_parser_accept(statement->parser, "EXECUTE"))
+        return table ? bergy_sql_execute_procedure(statement, table->name, err) : BERGY_OK;
     BERGY_TRY(find_clause(&chosen, statement->parser, err));
     return table ? stage(statement, table, chosen, err) : BERGY_OK;
 }
