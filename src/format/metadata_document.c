@@ -188,12 +188,21 @@ static bergy_status read_default_id(int32_t *out, const bergy_json *document, co
     return BERGY_OK;
 }
 
+static bergy_status read_schemas(bergy_metadata *metadata, bergy_arena *arena,
+                                 const bergy_json *document, bergy_error *err)
+{
+    int32_t id;
+    BERGY_TRY(bergy_document_read_schemas(&metadata->schemas, &metadata->schema_count, arena,
+                                          document, err));
+    BERGY_TRY(read_default_id(&id, document, "current-schema-id", "schemas", "schema-id", err));
+    metadata->schema = bergy_metadata_schema(metadata, id);
+    return BERGY_OK;
+}
+
 static bergy_status read_defaults(bergy_metadata *metadata, const bergy_json *document,
                                   bergy_error *err)
 {
     int32_t id;
-    BERGY_TRY(read_default_id(&id, document, "current-schema-id", "schemas", "schema-id", err));
-    metadata->schema = bergy_metadata_schema(metadata, id);
     BERGY_TRY(read_default_id(&id, document, "default-spec-id", "partition-specs", "spec-id", err));
     metadata->spec = bergy_metadata_spec(metadata, id);
     BERGY_TRY(
@@ -361,8 +370,7 @@ bergy_status bergy_metadata_assemble(bergy_metadata **out, bergy_arena *arena, b
     if (metadata->format_version == 1)
         BERGY_TRY(complete_v1(arena, document, err));
     BERGY_TRY(read_scalars(metadata, arena, document, err));
-    BERGY_TRY(bergy_document_read_schemas(&metadata->schemas, &metadata->schema_count, arena,
-                                          document, err));
+    BERGY_TRY(read_schemas(metadata, arena, document, err));
     BERGY_TRY(read_specs(metadata, arena, document, err));
     BERGY_TRY(read_sort_orders(metadata, arena, document, err));
     BERGY_TRY(read_defaults(metadata, document, err));

@@ -203,7 +203,8 @@ TEST(each_requirement_passes_or_conflicts)
     };
     const bergy_metadata *table = with_snapshots(1);
     for (size_t i = 0; i < BERGY_COUNT(cases); i++) {
-        assert_ok(require(table, bergy_text_format(test_arena, "{%s:%s}", cases[i][0], cases[i][1])));
+        assert_ok(
+            require(table, bergy_text_format(test_arena, "{%s:%s}", cases[i][0], cases[i][1])));
         assert_fails(
             require(table, bergy_text_format(test_arena, "{%s:%s}", cases[i][0], cases[i][2])),
             BERGY_CONFLICT, "Requirement failed");
@@ -284,7 +285,8 @@ TEST(a_snapshot_takes_its_refs_and_statistics_along)
     assert_int_equal(bergy_json_size(table->partition_statistics), 0);
     assert_fails(update(&table, MAIN_AT(1)), BERGY_INVALID, "unknown snapshot");
     assert_fails(
-        update(&table, "{'action':'set-snapshot-ref','ref-name':'main','type':'tag','snapshot-id':2}"),
+        update(&table,
+               "{'action':'set-snapshot-ref','ref-name':'main','type':'tag','snapshot-id':2}"),
         BERGY_INVALID, "branch");
 }
 

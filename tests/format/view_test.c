@@ -60,8 +60,8 @@ TEST(unknown_members_survive_a_new_version)
     assert_ok(define(&view, "SELECT 1", "duckdb", "{}"));
     bergy_json *document = bergy_json_copy(test_arena, view->document);
     bergy_json_set_string(document, "later", "kept");
-    assert_ok(bergy_view_parse(&view, test_arena,
-                               bergy_bytes_of(bergy_json_text(test_arena, document)), NULL, test_err));
+    assert_ok(bergy_view_parse(
+        &view, test_arena, bergy_bytes_of(bergy_json_text(test_arena, document)), NULL, test_err));
     assert_ok(define(&view, "SELECT 2", "duckdb", "{}"));
     assert_string_equal(bergy_json_get_string(view->document, "later"), "kept");
 }

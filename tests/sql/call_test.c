@@ -33,29 +33,31 @@ TEST(a_rollback_to_a_time_takes_the_last_snapshot_before_it)
     const char *time = run_sql("SELECT committed_at FROM t.snapshots");
     assert_sql_fails(TEXT("CALL system.rollback_to_timestamp('t', '%s')", time), "older than");
     /* Two commits may share a millisecond. */
-    while (bergy_text_equal(run_sql("SELECT now() > '%s'::TIMESTAMPTZ + INTERVAL 1 MS", time),
-                            "false"))
+    while (bergy_text_equal(
+        run_sql("SELECT now() > '%s'::TIMESTAMPTZ + INTERVAL 1 MILLISECOND", time), "false"))
         continue;
     const char *second = insert("t", 2);
     assert_rows(
-        TEXT("CALL system.rollback_to_timestamp('t', TIMESTAMPTZ '%s' + INTERVAL 1 MS)", time),
+        TEXT("CALL system.rollback_to_timestamp('t', TIMESTAMPTZ '%s' + INTERVAL 1 MILLISECOND)",
+             time),
         TEXT("%s|%s", second, first));
 }
 
 TEST(trinos_forms)
 {
-    run_sql("CREATE SCHEMA s; CREATE TABLE s.\"a.b\" (a INT)");
+    run_sql("CREATE TABLE \"a.b\" (a INT)");
     const char *ids[4];
     for (int i = 0; i < 4; i++)
-        ids[i] = insert("s.\"a.b\"", i);
-    run_sql("CALL system.rollback_to_snapshot('s', 'a.b', %s)", ids[2]);
-    assert_rows("SELECT max(a) FROM s.\"a.b\"", "2");
-    run_sql("CALL system.rollback_to_snapshot(SCHEMA => 's', TABLE => 'a.b', SNAPSHOT_ID => %s)",
-            ids[1]);
-    assert_rows("SELECT max(a) FROM s.\"a.b\"", "1");
-    run_sql("ALTER TABLE s.\"a.b\" EXECUTE rollback_to_snapshot(%s)", ids[0]);
-    assert_rows("SELECT max(a) FROM s.\"a.b\"", "0");
-    assert_sql_fails("ALTER TABLE s.\"a.b\" EXECUTE rollback_to_snapshot(table => 'x')", "twice");
+        ids[i] = insert("\"a.b\"", i);
+    run_sql("CALL system.rollback_to_snapshot('default', 'a.b', %s)", ids[2]);
+    assert_rows("SELECT max(a) FROM \"a.b\"", "2");
+    run_sql(
+        "CALL system.rollback_to_snapshot(SCHEMA => 'default', TABLE => 'a.b', SNAPSHOT_ID => %s)",
+        ids[1]);
+    assert_rows("SELECT max(a) FROM \"a.b\"", "1");
+    run_sql("ALTER TABLE \"a.b\" EXECUTE rollback_to_snapshot(%s)", ids[0]);
+    assert_rows("SELECT max(a) FROM \"a.b\"", "0");
+    assert_sql_fails("ALTER TABLE \"a.b\" EXECUTE rollback_to_snapshot(table => 'x')", "twice");
 }
 
 TEST(a_rollback_undoes_a_replacement)
@@ -128,7 +130,7 @@ TEST(arguments_take_each_engines_spelling)
         {BERGY_PARAMETER_MAP, "MAP {'a': 1}", "{\"a\":\"1\"}"},
         {BERGY_PARAMETER_MAP, "map()", "{}"},
         {BERGY_PARAMETER_MAP, "NULL", "0 0"},
-        {BERGY_PARAMETER_STRINGS, "array('it''s', \"b\")", "[\"it's\",\"b\"]"},
+        {BERGY_PARAMETER_STRINGS, "array('it''default', \"b\")", "[\"it's\",\"b\"]"},
         {BERGY_PARAMETER_STRINGS, "ARRAY['a']", "[\"a\"]"},
         {BERGY_PARAMETER_INTEGERS, "array(9007199254740993L, -1)", "[9007199254740993,-1]"},
         {BERGY_PARAMETER_INTEGERS, "[9007199254740993]", "[9007199254740993]"},

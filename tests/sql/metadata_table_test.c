@@ -1,4 +1,7 @@
+#include "format/table_change.h"
+#include "sql/names.h"
 #include "support/sql.h"
+#include "table/manifests.h"
 
 #define TEXT(...) bergy_text_format(test_arena, __VA_ARGS__)
 
@@ -9,7 +12,8 @@ static const char *fill(void)
         "CREATE TABLE t (id INT, day DATE, s STRUCT<x: DOUBLE>) PARTITIONED BY (month(day));"
         "INSERT INTO t VALUES (1, '1969-12-31', {'x': 0.5}), (2, '2026-01-02', NULL);"
         "SELECT snapshot_id FROM t.snapshots");
-    run_sql("INSERT INTO t VALUES (3, '2026-01-03', NULL), (4, '2026-01-04', NULL), (5, NULL, NULL)");
+    run_sql(
+        "INSERT INTO t VALUES (3, '2026-01-03', NULL), (4, '2026-01-04', NULL), (5, NULL, NULL)");
     return first;
 }
 
@@ -21,8 +25,9 @@ TEST(a_new_table_has_only_a_metadata_file)
     run_sql("CREATE TABLE t (a INT)");
     for (size_t i = 0; i < BERGY_COUNT(empty); i++)
         assert_rows(TEXT("SELECT * FROM t.%s", empty[i]), "");
-    assert_rows("SELECT file LIKE '%.metadata.json', latest_snapshot_id FROM t.metadata_log_entries",
-                "true|NULL");
+    assert_rows(
+        "SELECT file LIKE '%.metadata.json', latest_snapshot_id FROM t.metadata_log_entries",
+        "true|NULL");
 }
 
 TEST(history_tells_ancestors_from_abandoned_snapshots)
@@ -56,7 +61,8 @@ TEST(manifests_show_readable_bounds)
 {
     fill();
     assert_rows("SELECT added_data_files_count, added_delete_files_count,"
-                " unnest(partition_summaries[1]) FROM t.manifests ORDER BY lower_bound",
+                " unnest(partition_summaries[1]) FROM t.manifests ORDER BY "
+                "partition_summaries[1].lower_bound",
                 "2|0|false|false|1969-12|2026-01\n2|0|true|false|2026-01|2026-01");
 }
 
@@ -125,4 +131,87 @@ TEST(time_travel_picks_the_snapshot)
     const char *first = fill();
     assert_rows(TEXT("SELECT sum(record_count) FROM t.files VERSION AS OF %s", first), "2");
     assert_sql_fails(TEXT("SELECT * FROM t.snapshots VERSION AS OF %s", first), "no time travel");
+}
+
+static const char *store(const char *name, bergy_bytes contents)
+{
+    const char *path = TEXT("%s/%s", test_lake(), name);
+    test_write_file(path, contents);
+    return path;
+}
+
+/* A position delete file of 2 rows, an equality one of 3, and a removed one of 4. */
+static bergy_manifest_file write_deletes(const bergy_metadata *table, int64_t snapshot_id)
+{
+    static const int32_t equality_id = 1;
+    bergy_manifest_header header = {.format_version = 2,
+                                    .content = BERGY_MANIFEST_DELETES,
+                                    .snapshot_id = snapshot_id,
+                                    .schema = table->schema,
+                                    .spec = table->spec,
+                                    .partition_type =
+                                        bergy_partition_type_of(test_arena, table, table->spec)};
+    bergy_manifest_writer *writer;
+    assert_ok(bergy_manifest_writer_open(&writer, test_arena, &header, test_err));
+    for (int rows = 2; rows <= 4; rows++) {
+        int64_t sequence_number = rows == 4 ? 1 : BERGY_ABSENT;
+        bergy_manifest_entry entry = {rows == 4 ? BERGY_ENTRY_DELETED : BERGY_ENTRY_ADDED,
+                                      snapshot_id, sequence_number, sequence_number,
+                                      bergy_data_file_blank()};
+        entry.file.content =
+            rows == 3 ? BERGY_CONTENT_EQUALITY_DELETES : BERGY_CONTENT_POSITION_DELETES;
+        entry.file.path = TEXT("%s/%d.parquet", test_lake(), rows);
+        entry.file.record_count = rows;
+        entry.file.size_bytes = 1;
+        entry.file.equality_ids = &equality_id;
+        entry.file.equality_id_count = rows == 3;
+        assert_ok(bergy_manifest_writer_add(writer, &entry, test_err));
+    }
+    bergy_manifest_file manifest;
+    const char *path =
+        store("deletes.avro", bergy_manifest_writer_finish(&manifest, test_arena, writer));
+    manifest.path = path;
+    return manifest;
+}
+
+static bergy_status commit_deletes(bergy_statement *statement, void *context, bergy_error *err)
+{
+    bergy_change *change = context;
+    bergy_name name;
+    const bergy_metadata *table;
+    bergy_manifest_files manifests = {0};
+    bergy_buffer list = {.arena = test_arena};
+    int64_t added_rows;
+    bergy_manifest_list_header header = {
+        .format_version = 2, .snapshot_id = 7, .sequence_number = 2};
+    BERGY_TRY(bergy_names_table(&name, &table, statement, BERGY_NAME("t"), err));
+    BERGY_TRY(bergy_manifests_list(&manifests, test_arena, bergy_txn_io(statement->txn),
+                                   table->current_snapshot, err));
+    BERGY_PUSH(test_arena, &manifests, write_deletes(table, header.snapshot_id));
+    BERGY_TRY(bergy_manifest_list_encode(&list, &added_rows, &header, &manifests, err));
+
+    bergy_json *snapshot = test_json("{'snapshot-id':7,'sequence-number':2}");
+    bergy_json_set_int(snapshot, "timestamp-ms", table->last_updated_ms);
+    bergy_json_set_string(snapshot, "manifest-list", store("list.avro", bergy_buffer_bytes(&list)));
+    bergy_json_set(bergy_change_update(change, "add-snapshot"), "snapshot", snapshot);
+    bergy_change_set_branch(change, table, BERGY_MAIN_BRANCH, header.snapshot_id);
+    return bergy_txn_change_table(statement->txn, name, bergy_operation_fixed, change, err);
+}
+
+TEST(delete_files_are_counted_apart)
+{
+    bergy_result result;
+    bergy_change change = bergy_change_empty(test_arena);
+    run_sql("CREATE TABLE t (a INT); INSERT INTO t FROM range(10)");
+    assert_ok(bergy_session_run(&result, test_session(), commit_deletes, &change, test_err));
+    assert_rows("SELECT content, record_count, equality_ids FROM t.delete_files",
+                "1|2|NULL\n2|3|[1]");
+    assert_rows("SELECT count(*) FROM t.files; SELECT count(*) FROM t.data_files", "3\n1");
+    assert_rows("SELECT data_file.record_count FROM t.entries WHERE status = 2", "4");
+    assert_rows(
+        "SELECT * EXCLUDE (total_data_file_size_in_bytes, last_updated_at) FROM t.partitions",
+        "10|1|2|1|3|1|7");
+    assert_rows("SELECT added_data_files_count, added_delete_files_count, "
+                "deleted_delete_files_count FROM t.manifests WHERE content = 1",
+                "0|2|1");
 }
