@@ -1,0 +1,73 @@
+#include <unistd.h>
+
+#include "storage/location.h"
+#include "support/catalog.h"
+
+static const char *in(const char *folder, const char *name)
+{
+    return bergy_location_join(test_arena, folder, name);
+}
+
+static void assert_holds(const char *location, const char *text)
+{
+    bergy_bytes read;
+    assert_ok(bergy_io_read(&read, bergy_io_local(), test_arena, location, test_err));
+    assert_string_equal((const char *)read.data, text);
+}
+
+TEST(a_file_is_written_once_under_its_literal_name)
+{
+    bergy_io *io = bergy_io_local();
+    const char *path = in(test_folder(), "a/b %20*/[c]");
+    const char *uri = bergy_text_format(test_arena, "file://%s", path);
+    assert_ok(bergy_io_create(io, uri, bergy_bytes_of("first"), test_err));
+    assert_fails(bergy_io_create(io, path, bergy_bytes_of("second"), test_err), BERGY_EXISTS, path);
+    assert_holds(path, "first");
+
+    bergy_bytes range;
+    assert_ok(bergy_io_read_range(&range, io, test_arena, uri, 1, 3, test_err));
+    assert_true(bergy_bytes_equal(range, bergy_bytes_of("irs")));
+    assert_fails(bergy_io_read_range(&range, io, test_arena, uri, 1, INT64_MAX, test_err),
+                 BERGY_CORRUPT, path);
+    assert_ok(bergy_io_remove(io, uri, test_err));
+    assert_ok(bergy_io_remove(io, uri, test_err));
+    assert_fails(bergy_io_read(&range, io, test_arena, uri, test_err), BERGY_NOT_FOUND, path);
+}
+
+TEST(publishing_replaces_no_file)
+{
+    bergy_io *io = bergy_io_local();
+    const char *first = in(test_folder(), "data/1");
+    const char *scratch = in(test_folder(), "scratch");
+    const char *staged;
+    assert_ok(bergy_io_stage(&staged, io, test_arena, first, test_err));
+    test_write_file(staged, bergy_bytes_of("first"));
+    assert_ok(bergy_io_publish(io, staged, first, test_err));
+    test_write_file(scratch, bergy_bytes_of("second"));
+    assert_fails(bergy_io_publish(io, scratch, first, test_err), BERGY_EXISTS, first);
+    assert_holds(first, "first");
+}
+
+TEST(a_listing_does_not_follow_links)
+{
+    const char *folder = test_folder();
+    const char *other = test_folder();
+    test_write_file(in(other, "theirs"), bergy_bytes_of("x"));
+    assert_ok(bergy_io_create(bergy_io_local(), in(folder, "a/b"), bergy_bytes_of("x"), test_err));
+    assert_int_equal(symlink(other, in(folder, "link")), 0);
+    assert_int_equal(test_count_files(folder), 1);
+    assert_int_equal(test_count_files(in(folder, "absent")), 0);
+}
+
+TEST(spellings_of_one_place_resolve_alike)
+{
+    static const char *const spellings[] = {"/a/b", "file:/a//b/", "file:///a/./c/../b",
+                                            "file://localhost/a/b"};
+    const char *resolved;
+    for (size_t i = 0; i < BERGY_COUNT(spellings); i++) {
+        assert_ok(bergy_location_resolve(&resolved, test_arena, spellings[i], test_err));
+        assert_string_equal(resolved, "file:///a/b");
+    }
+    assert_fails(bergy_location_to_path(&resolved, "ftp://a/b", test_err), BERGY_UNSUPPORTED,
+                 "ftp");
+}
