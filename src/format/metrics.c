@@ -84,6 +84,15 @@ static bergy_status read_mode(int64_t *mode, bergy_arena *arena, const bergy_jso
     return BERGY_OK;
 }
 
+bergy_status bergy_metrics_check_mode(bergy_arena *arena, const char *key, const char *value,
+                                      bergy_error *err)
+{
+    bergy_json *alone = bergy_json_object(arena);
+    int64_t mode = MODE_DEFAULT;
+    bergy_json_set_string(alone, key, value);
+    return read_mode(&mode, arena, alone, key, err);
+}
+
 static bool is_sorted_by(const bergy_sort_order *order, int32_t field_id)
 {
     for (size_t i = 0; order && i < order->field_count; i++) {

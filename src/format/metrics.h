@@ -14,6 +14,10 @@ bergy_status bergy_metrics_new(const bergy_metrics **out, bergy_arena *arena,
                                const bergy_type *columns, const bergy_sort_order *order,
                                const bergy_json *properties, bergy_error *err);
 
+/** BERGY_INVALID, naming the property `key`, unless `value` is a mode such as "truncate(16)". */
+bergy_status bergy_metrics_check_mode(bergy_arena *arena, const char *key, const char *value,
+                                      bergy_error *err);
+
 /** Finds bounds that a footer lacks, as it does beside a NaN. They may be left null. */
 typedef struct bergy_range_finder {
     bergy_status (*find)(bergy_value *min, bergy_value *max, const bergy_field *field,

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "format/column_properties.h"
+#include "format/metrics.h"
 
 #define WORDS(...)                 \
     .words = (const char *const[]) \
@@ -41,6 +42,7 @@ static const struct rule {
     {"write.delete.target-file-size-bytes", 1},
     {"write.distribution-mode", DISTRIBUTION},
     {"write.format.default", FILE_FORMAT},
+    {"write.manifest.compression-codec", WORDS("gzip", "zstd", "snappy", "uncompressed")},
     {"write.merge.distribution-mode", DISTRIBUTION},
     {"write.merge.mode", ROW_MODE},
     {"write.metadata.compression-codec", WORDS("none", "gzip")},
@@ -109,6 +111,9 @@ bergy_status bergy_property_check(bergy_arena *arena, const char *key, const cha
     }
     if (strcmp(key, BERGY_NAME_MAPPING_PROPERTY) == 0)
         return check_name_mapping(arena, value, err);
+    if (strcmp(key, "write.metadata.metrics.default") == 0 ||
+        bergy_text_starts_with(key, "write.metadata.metrics.column."))
+        return bergy_metrics_check_mode(arena, key, value, err);
     if (reserved)
         return bergy_fail(err, BERGY_INVALID,
                           "\"%s\" is a part of the table's metadata, not a property to set", key);

@@ -1,7 +1,6 @@
 #include <string.h>
 
-#include "sql/statement.h"
-#include "sql/table/statements.h"
+#include "sql/dispatch.h"
 #include "support/sql.h"
 
 #define assert_shown(fragment) assert_true(is_shown(fragment))
@@ -111,6 +110,8 @@ TEST(a_refused_clause_changes_nothing)
         {"SET IDENTIFIER FIELDS name", "name"},
         {"SET TBLPROPERTIES ('k' = 'v', 'format-version' = '1')", "version"},
         {"SET TBLPROPERTIES ('uuid' = 'x')", "not a property"},
+        {"SET TBLPROPERTIES ('write.metadata.metrics.default' = 'some')", "truncate(N)"},
+        {"SET TBLPROPERTIES ('write.metadata.metrics.column.id' = 'truncate(0)')", "truncate(N)"},
         {"UNSET TBLPROPERTIES ('absent')", "is not set"},
         {"REPLACE COLUMNS (a INT)", "not supported"},
     };
@@ -131,7 +132,7 @@ static bergy_status race(bergy_statement *statement, void *context, bergy_error 
     const char *rows = NULL;
 
     BERGY_TRY(bergy_parser_open_text(statement->parser, statement->arena, sql[0], err));
-    BERGY_TRY(bergy_sql_alter_table(statement, err));
+    BERGY_TRY(bergy_dispatch(statement, err));
     return test_sql(&rows, sql[1], err);
 }
 
@@ -153,4 +154,17 @@ TEST(a_clause_runs_again_on_a_table_that_moved)
     assert_shown("a INT,\n  b INT,\n  c INT\n");
     assert_fails(lose_race("ALTER TABLE t ALTER a SET NOT NULL", "INSERT INTO t (b) VALUES (1)"),
                  BERGY_INVALID, "may hold nulls");
+}
+
+TEST(rows_are_not_committed_to_a_definition_that_they_break)
+{
+    run_sql("CREATE TABLE t (a INT)");
+    assert_int_equal(lose_race("INSERT INTO t VALUES (NULL)", "ALTER TABLE t ALTER a SET NOT NULL"),
+                     BERGY_CONFLICT);
+    assert_int_equal(
+        lose_race("REPLACE TABLE t AS SELECT 'x' AS b", "ALTER TABLE t ADD COLUMN c DATE"),
+        BERGY_CONFLICT);
+    assert_int_equal(lose_race("CREATE TABLE u AS SELECT 1 AS a", "CREATE TABLE u (b DATE)"),
+                     BERGY_EXISTS);
+    assert_rows("SELECT count(*), count(c) FROM t; SELECT count(*) FROM u", "0|0\n0");
 }
