@@ -75,8 +75,12 @@ static bergy_status find_column(const bergy_field **out, insert *self, size_t to
 {
     const bergy_type *columns = self->metadata->schema->root;
     size_t index;
-    if (bergy_source_find_column(&index, self->statement->arena, columns, name, err) != BERGY_OK)
-        return bergy_parser_locate(self->parser, token, err);
+    bergy_status status =
+        bergy_source_find_column(&index, self->statement->arena, columns, name, err);
+    if (status != BERGY_OK) {
+        bergy_parser_locate(self->parser, token, err);
+        return status;
+    }
     *out = &columns->fields[index];
     return BERGY_OK;
 }
@@ -272,6 +276,7 @@ static bergy_status translate_cells(insert *self, bergy_span with, size_t keywor
     static const char SELECT[] = {'S', 'E', 'L', 'E', 'C', 'T'};
     const bergy_token *tokens = self->parser->tokens;
     size_t width = expected_width(self);
+    assert(width > 0); /* Each row has that many cells, and at least one. */
     bergy_term *terms = BERGY_NEW_ARRAY(self->statement->arena, bergy_term, cells->count);
     for (size_t position = 0; position < width; position++) {
         const bergy_type *type = type_at(self, position);

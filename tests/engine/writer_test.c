@@ -54,6 +54,7 @@ TEST(each_row_is_in_the_partition_that_its_transform_gives)
         {"long", "-3, 9007199254740993, 9223372036854775807"},
         {"float", "'nan', '-0.0', '0.1'"},
         {"double", "'0.0', '-0.0', '-inf'"},
+        {"double", "'0.1', '1e-300', 'nan'"},
         {"decimal(4, 2)", "-0.01, 1.28, 99.99"},
         {"decimal(38, 10)", "'-1.5', '0', '1234567890123456789012345678.0123456789'"},
         {"date", "'1969-12-31', '0001-01-01', '2026-03-01'"},
@@ -260,4 +261,27 @@ TEST(a_storage_fault_takes_back_the_files_that_were_published)
     assert_ok(test_write_rows(&files, &target, "FROM range(99)"));
     assert_int_equal(count, 3 + 4);
     assert_int_equal(test_written_count(&target), 4);
+}
+
+TEST(input_larger_than_the_memory_limit_spills)
+{
+    static const char BY_MANY[] =
+        "{'source-id': 1, 'field-id': 1000, 'name': 'p', 'transform': 'bucket[200]'}";
+    static const test_layout layouts[] = {{ID "," TEXT, BY_MANY}, {ID "," TEXT, NULL, DESCENDING}};
+    bergy_source source = {.sql = "SELECT i, i || repeat('x', 250) FROM range(600000) r(i)"};
+    bergy_engine *engine = bergy_engine_new(&(bergy_engine_options){test_folder(), "100MB", 1});
+    for (size_t i = 0; i < BERGY_COUNT(layouts); i++) {
+        test_layout layout = layouts[i];
+        /* A row group cannot spill. */
+        layout.properties = "'write.parquet.row-group-size-bytes': '4000000'";
+        bergy_write_target target = test_write_target(layout);
+        bergy_data_files files = {0};
+        assert_ok(bergy_engine_write(&files, test_arena, engine, &target, &source, test_err));
+        int64_t count = 0;
+        for (size_t j = 0; j < files.count; j++)
+            count += files.items[j].record_count;
+        assert_int_equal(count, 600000);
+        assert_int_equal(files.count, layouts[i].partition_fields ? 200 : 1);
+    }
+    bergy_engine_free(engine);
 }

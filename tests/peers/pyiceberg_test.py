@@ -19,6 +19,8 @@ COLUMNS = {
     "big": ("BIGINT", "(i - 20) * 9007199254740993"),
     "single": ("FLOAT", "i / 3 - 5"),
     "wide": ("DOUBLE", "i / 7 - 2"),
+    # For partitions: PyIceberg rounds a double in a manifest to a float.
+    "eighths": ("DOUBLE", "i / 8 - 2"),
     "price": ("DECIMAL(9, 2)", "(i - 20) * 1.28"),
     "total": ("DECIMAL(38, 10)", "(i - 20)::DECIMAL(20, 0) * 1234567890123456.25"),
     "day": ("DATE", "DATE '1968-12-01' + (i * 20)::INT"),
@@ -111,14 +113,16 @@ def load(lake):
 def test_every_type(lake, version):
     create(lake, list(COLUMNS), f"TBLPROPERTIES ('format-version' = '{version}')")
     table = load(lake)
-    primitives = [field.name for field in table.schema().fields[1:] if field.field_type.is_primitive]
+    primitives = [
+        field.name for field in table.schema().fields[1:] if field.field_type.is_primitive
+    ]
     filters = [pair for name in primitives for pair in filters_on(table, name)]
     counts = compare(lake, table, [("true", e.AlwaysTrue()), *filters])
     assert counts[0] == 40 and min(counts) > 0
 
 
 TRANSFORMS = [
-    *((name, '"{}"') for name in ["flag", "small", "wide", "price", "day", "at", "name"]),
+    *((name, '"{}"') for name in ["flag", "small", "eighths", "price", "day", "at", "name"]),
     *((name, 'bucket(4, "{}")') for name in ["big", "total", "clock", "zoned", "name", "blob"]),
     *((name, 'truncate(3, "{}")') for name in ["small", "price", "name", "blob"]),
     ("day", 'years("{}")'),
@@ -172,4 +176,5 @@ def test_after_evolution(lake):
         *filters_on(table, "at"),
     ]
     assert compare(lake, table, filters)[:4] == [41, 5, 1, 1]
-    assert compare(lake, table, [("small < 0", e.LessThan("small", 0))], first) == [14]
+    # PyIceberg binds a filter to today's names, though it gives the rows in the old schema.
+    assert compare(lake, table, [("id < 14", e.LessThan("id", 14))], first) == [14]
