@@ -4,6 +4,7 @@
 
 #include "engine/quote.h"
 #include "engine/scan.h"
+#include "sql/catalog/information_schema.h"
 #include "sql/metadata_table.h"
 #include "sql/names.h"
 
@@ -159,6 +160,11 @@ static bergy_status resolve_name(bergy_reference *reference, bergy_statement *st
     /* Once it exists, the temporary view being defined will hide a table of its name. */
     if (name.count == 1 && !statement->hides_temporary_views)
         BERGY_TRY(check_nesting(statement, name, err));
+    BERGY_TRY(bergy_information_schema_read(&reference->values, statement, name, err));
+    if (reference->values) {
+        reference->kind = BERGY_REFERENCE_INFORMATION_SCHEMA;
+        return BERGY_OK;
+    }
 
     const bergy_object *object;
     BERGY_TRY(bergy_names_find(&object, statement, name, BERGY_OBJECT_RELATION, err));
