@@ -1,3 +1,4 @@
+#include "sql/call.h"
 #include "sql/procedures/arguments.h"
 #include "support/sql.h"
 
@@ -70,6 +71,35 @@ TEST(a_rollback_undoes_a_replacement)
     assert_rows("SELECT a FROM t", "1");
 }
 
+static bergy_status call_while_another_writes(bergy_statement *statement, void *sql,
+                                              bergy_error *err)
+{
+    bergy_result result;
+    BERGY_TRY(bergy_parser_open_text(statement->parser, statement->arena, sql, err));
+    BERGY_TRY(bergy_sql_call(statement, err));
+    bergy_session *other = bergy_session_open(test_catalog());
+    bergy_status status = bergy_session_execute(
+        &result, other, &(bergy_script){.text = "INSERT INTO t VALUES (3)"}, err);
+    bergy_session_close(other);
+    return status;
+}
+
+TEST(a_rollback_reports_the_concurrent_commit_that_it_undoes)
+{
+    bergy_result result;
+    bool found;
+    bergy_buffer previous = {.arena = test_arena};
+    run_sql("CREATE TABLE t (a INT)");
+    char *sql = TEXT("CALL rollback_to_snapshot('t', %s)", insert("t", 1));
+    insert("t", 2);
+    assert_ok(bergy_session_run(&result, test_session(), call_while_another_writes, sql, test_err));
+    assert_ok(bergy_rows_next(&found, result.rows, test_err));
+    assert_true(found);
+    bergy_rows_print_text(&previous, result.rows, 0);
+    assert_rows("SELECT a FROM t", "1");
+    assert_rows(TEXT("SELECT sum(a) FROM t VERSION AS OF %s", bergy_buffer_text(&previous)), "6");
+}
+
 TEST(a_bad_call_names_its_cause)
 {
     static const char *const cases[][2] = {
@@ -130,7 +160,7 @@ TEST(arguments_take_each_engines_spelling)
         {BERGY_PARAMETER_MAP, "MAP {'a': 1}", "{\"a\":\"1\"}"},
         {BERGY_PARAMETER_MAP, "map()", "{}"},
         {BERGY_PARAMETER_MAP, "NULL", "0 0"},
-        {BERGY_PARAMETER_STRINGS, "array('it''default', \"b\")", "[\"it's\",\"b\"]"},
+        {BERGY_PARAMETER_STRINGS, "array('it''s', \"b\")", "[\"it's\",\"b\"]"},
         {BERGY_PARAMETER_STRINGS, "ARRAY['a']", "[\"a\"]"},
         {BERGY_PARAMETER_INTEGERS, "array(9007199254740993L, -1)", "[9007199254740993,-1]"},
         {BERGY_PARAMETER_INTEGERS, "[9007199254740993]", "[9007199254740993]"},
