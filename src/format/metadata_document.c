@@ -132,6 +132,9 @@ static bergy_status read_scalars(bergy_metadata *metadata, bergy_arena *arena, b
     if (version > 1)
         BERGY_TRY(bergy_json_read_int64(&metadata->last_sequence_number, document,
                                         "last-sequence-number", BERGY_REQUIRED, err));
+    /* Some writers leave it out of a new table. With snapshots, a guess could reuse ids. */
+    if (version > 2 && metadata->snapshot_count == 0 && !bergy_json_get(document, "next-row-id"))
+        bergy_json_set_int(document, "next-row-id", 0);
     if (version > 2)
         BERGY_TRY(bergy_json_read_int64(&metadata->next_row_id, document, "next-row-id",
                                         BERGY_REQUIRED, err));
