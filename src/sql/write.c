@@ -4,6 +4,11 @@
 #include "engine/writer.h"
 #include "table/append.h"
 
+static void clean_append(void *append, bool committed)
+{
+    bergy_append_clean(append, committed);
+}
+
 bergy_status bergy_write_append(int64_t *row_count, bergy_statement *statement, bergy_name table,
                                 const bergy_source *source, bergy_error *err)
 {
@@ -23,5 +28,6 @@ bergy_status bergy_write_append(int64_t *row_count, bergy_statement *statement, 
     for (size_t i = 0; i < files->count; i++)
         *row_count += files->items[i].record_count;
     bergy_append *append = bergy_append_new(arena, target.io, metadata, files, NULL, NULL);
+    bergy_txn_on_finish(txn, clean_append, append);
     return bergy_txn_change_table(txn, table, bergy_append_apply, append, err);
 }
