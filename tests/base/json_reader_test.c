@@ -14,7 +14,7 @@ TEST(members_are_read_in_order_with_their_escapes)
     bergy_json_reader reader = {
         test_arena,
         bergy_bytes_of("{\"\\u0061\": [-9223372036854775808, \"\\ud83d\\ude00\\n\"]} ")};
-    bergy_bytes text;
+    bergy_bytes text = {0};
     int64_t number;
     assert_true(bergy_json_reader_enter(&reader, '{') && bergy_json_reader_member(&reader, &text));
     assert_true(bergy_bytes_equal(text, bergy_bytes_of("a")));
