@@ -106,10 +106,11 @@ static bergy_status run_operation(bergy_contents *out, bergy_txn *txn, const ber
     bergy_arena *arena = &txn->arena;
     bergy_change change = bergy_change_empty(arena);
     *out = (bergy_contents){0};
-    if (step->kinds == BERGY_OBJECT_VIEW) {
+    if (step->view_operation) {
         BERGY_TRY(step->view_operation(arena, base.view, &change, step->context, err));
         return bergy_view_apply(&out->view, arena, base.view, &change, err);
     }
+    assert(step->table_operation);
     BERGY_TRY(step->table_operation(arena, base.table, &change, step->context, err));
     return bergy_metadata_apply(&out->table, arena, base.table, &change, err);
 }

@@ -115,7 +115,7 @@ TEST(only_a_location_that_held_no_file_is_claimed)
     assert_true(bergy_text_ends_with(claims.items[0].location, empty));
 }
 
-/* Written from docs/catalog.md, not by the code under test. Every release must read it. */
+/* Not written by the code under test. Every release must read it. */
 TEST(format_version_1_is_read_and_changed)
 {
     bergy_catalog *catalog = test_open_catalog((bergy_catalog_options){test_folder()});

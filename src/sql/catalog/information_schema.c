@@ -85,7 +85,7 @@ static const system_table tables[] = {
 
 static bergy_values *start_rows(bergy_arena *arena, const system_table *table)
 {
-    bergy_field fields[COLUMNS_MAX];
+    bergy_field *fields = BERGY_NEW_ARRAY(arena, bergy_field, COLUMNS_MAX);
     size_t count = 0;
     for (; table->columns[count]; count++) {
         const char *name = table->columns[count];

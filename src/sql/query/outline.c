@@ -35,7 +35,9 @@ static bool is_cte(const scope *ctes, bergy_name name)
 static bool find_token(size_t *out, const walk *w, const bergy_json *node)
 {
     const bergy_json *location = bergy_json_get(node, "query_location");
-    if (bergy_json_kind_of(location) != BERGY_JSON_INTEGER || bergy_json_as_int(location) < 0)
+    /* What stands before the first token is our own, such as the "SELECT *" before a name. */
+    if (bergy_json_kind_of(location) != BERGY_JSON_INTEGER ||
+        bergy_json_as_int(location) < (int64_t)w->draft->pieces[0].offset)
         return false;
     *out = bergy_draft_token_at(w->draft, (size_t)bergy_json_as_int(location));
     return true;
