@@ -2,6 +2,7 @@
 
 const bergy_command *const bergy_commands[] = {
     &bergy_command_sql,
+    &bergy_command_load,
     &bergy_command_check,
     NULL,
 };
