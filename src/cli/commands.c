@@ -1,10 +1,7 @@
 #include "cli/commands.h"
 
 const bergy_command *const bergy_commands[] = {
-    &bergy_command_sql,
-    &bergy_command_load,
-    &bergy_command_check,
-    NULL,
+    &bergy_command_sql, &bergy_command_load, &bergy_command_check, &bergy_command_demo, NULL,
 };
 
 const bergy_option bergy_global_options[] = {

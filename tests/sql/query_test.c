@@ -19,6 +19,8 @@ TEST(spark_and_trino_spellings)
     assert_rows("SELECT TIMESTAMP '2026-01-01 01:00:00+01:00'", "2026-01-01 00:00:00+00:00");
     assert_rows("SELECT list_transform(array(1, 2), x -> x + 1), ARRAY(SELECT 1)", "[2,3]|[1]");
     assert_rows("SELECT typeof(X'ab'), octet_length(X'ab00')", "BLOB|2");
+    assert_rows("SELECT 0x1f, 0b101, 1 * -128Y, 5 -1L", "31|5|-128|4");
+    assert_rows("SELECT map('a', 1)['a'], map(1, 'x', 2, 'y')[2], map(['b'], [3])['b']", "1|y|3");
     assert_rows("SELECT '`x` 10L VERSION AS OF 1'", "`x` 10L VERSION AS OF 1");
 }
 

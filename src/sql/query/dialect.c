@@ -120,6 +120,29 @@ static void translate_typed_literal(bergy_draft *draft, size_t at)
         translate_type_name(draft, at);
 }
 
+/* Whether the token before `at` ends an operand, so that a minus sign at `at` subtracts. */
+static bool follows_operand(bergy_draft *draft, size_t at)
+{
+    static const char *const closers[] = {")", "]", "}", NULL};
+    static const char *const openers[] = {"SELECT", "WHERE", "AND",   "OR",      "WHEN",
+                                          "THEN",   "ELSE",  "LIMIT", "BETWEEN", NULL};
+    if (bergy_draft_kind(draft, at - 1) == BERGY_TOKEN_SYMBOL)
+        return bergy_draft_is_any(draft, at - 1, closers);
+    return !bergy_draft_is_any(draft, at - 1, openers);
+}
+
+/* Trino's 0x1F and 0b101, which DuckDB would read as 0 with an alias. */
+static void translate_radix_number(bergy_draft *draft, size_t at)
+{
+    const char *word = bergy_draft_value(draft, at + 1);
+    if (strcmp(bergy_draft_value(draft, at), "0") != 0 || !strchr("xXbBoO", word[0]) ||
+        bergy_draft_is(draft, at + 1, "BD"))
+        return;
+    const char *number = bergy_text_format(draft->parser.arena, "0%s", word);
+    bergy_draft_replace(draft, at, at + 2,
+                        bergy_quote_text(draft->parser.arena, "CAST(%L AS BIGINT)", number));
+}
+
 /* Spark's 10L, which DuckDB would read as 10 with the alias L. */
 static void translate_suffixed_number(bergy_draft *draft, size_t at)
 {
@@ -130,6 +153,7 @@ static void translate_suffixed_number(bergy_draft *draft, size_t at)
     if (bergy_draft_kind(draft, at + 1) != BERGY_TOKEN_WORD ||
         tokens[at + 1].offset != tokens[at].offset + tokens[at].size)
         return;
+    translate_radix_number(draft, at);
     bergy_arena *arena = draft->parser.arena;
     const char *number = bergy_draft_value(draft, at);
     if (bergy_draft_is(draft, at + 1, "BD") && is_plain_decimal(number))
@@ -138,10 +162,7 @@ static void translate_suffixed_number(bergy_draft *draft, size_t at)
         if (!bergy_draft_is(draft, at + 1, suffixes[i][0]))
             continue;
         /* The least value of each type fits only with its sign. */
-        bool takes_sign =
-            bergy_draft_is(draft, at - 1, "-") &&
-            (bergy_draft_is(draft, at - 2, "(") || bergy_draft_is(draft, at - 2, ",") ||
-             bergy_draft_is(draft, at - 2, "=") || bergy_draft_is(draft, at - 2, "SELECT"));
+        bool takes_sign = bergy_draft_is(draft, at - 1, "-") && !follows_operand(draft, at - 1);
         const char *value = bergy_text_format(arena, "%s%s", takes_sign ? "-" : "", number);
         bergy_draft_replace(draft, at - takes_sign, at + 2,
                             bergy_quote_text(arena, "CAST(%L AS %s)", value, suffixes[i][1]));
@@ -163,6 +184,27 @@ static void spell_out_from(bergy_draft *draft, size_t at)
         draft->pieces[at].after = " FROM ";
 }
 
+/* Spark's map(key, value, ...). Trino's and DuckDB's map takes two lists, and is left alone. */
+static void translate_map(bergy_draft *draft, size_t open)
+{
+    size_t close = draft->pieces[open].partner;
+    size_t commas = 0;
+    for (size_t at = open + 1; at < close; at = bergy_draft_skip(draft, at))
+        commas += bergy_draft_is(draft, at, ",");
+    bergy_token_kind first = bergy_draft_kind(draft, open + 1);
+    bool has_scalar_key = (first == BERGY_TOKEN_STRING || first == BERGY_TOKEN_NUMBER) &&
+                          !bergy_draft_is(draft, open + 2, "::");
+    if (commas % 2 == 0 || (commas == 1 && !has_scalar_key))
+        return;
+
+    draft->pieces[open].text = "{";
+    draft->pieces[close].text = "}";
+    commas = 0;
+    for (size_t at = open + 1; at < close; at = bergy_draft_skip(draft, at))
+        if (bergy_draft_is(draft, at, ",") && commas++ % 2 == 0)
+            draft->pieces[at].text = ":";
+}
+
 static void translate_word(bergy_draft *draft, size_t at)
 {
     if (bergy_draft_is(draft, at, "CAST (") || bergy_draft_is(draft, at, "TRY_CAST ("))
@@ -171,6 +213,8 @@ static void translate_word(bergy_draft *draft, size_t at)
         draft->pieces[at].text = "\"default\"";
     else if (bergy_draft_is(draft, at, "ARRAY (") && !bergy_draft_at_query(draft, at + 1))
         draft->pieces[at].text = "list_value";
+    else if (bergy_draft_is(draft, at, "MAP (") && !draft->pieces[at + 1].text)
+        translate_map(draft, at + 1);
     else if (bergy_draft_is(draft, at, "CURRENT_TIMESTAMP ( )"))
         bergy_draft_replace(draft, at + 1, at + 3, "");
     else if (bergy_draft_kind(draft, at + 1) == BERGY_TOKEN_STRING)
