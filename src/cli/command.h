@@ -48,6 +48,8 @@ bool bergy_call_has(const bergy_call *call, const char *name);
 /* cli/commands.c lists these. */
 extern const bergy_command bergy_command_sql;
 extern const bergy_command bergy_command_load;
+extern const bergy_command bergy_command_scan;
+extern const bergy_command bergy_command_plan;
 extern const bergy_command bergy_command_check;
 extern const bergy_command bergy_command_demo;
 

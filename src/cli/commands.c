@@ -1,7 +1,13 @@
 #include "cli/commands.h"
 
 const bergy_command *const bergy_commands[] = {
-    &bergy_command_sql, &bergy_command_load, &bergy_command_check, &bergy_command_demo, NULL,
+    &bergy_command_sql,
+    &bergy_command_load,
+    &bergy_command_scan,
+    &bergy_command_plan,
+    &bergy_command_check,
+    &bergy_command_demo,
+    NULL,
 };
 
 const bergy_option bergy_global_options[] = {

@@ -1,0 +1,190 @@
+/* bergy scan and bergy plan: a table by its path, with no catalog. */
+#include "engine/scan.h"
+
+#include <string.h>
+
+#include "base/map.h"
+#include "cli/output.h"
+#include "table/plan.h"
+#include "table/standalone.h"
+
+/** What the command line asks to read. */
+typedef struct target {
+    bergy_io *io;
+    const bergy_metadata *metadata;
+    const bergy_snapshot *snapshot;
+    const bergy_schema *schema;
+    bergy_engine *engine; /* DuckDB starts only when it is used. */
+    bergy_plan plan;
+} target;
+
+static void free_engine(void *engine)
+{
+    bergy_engine_free(engine);
+}
+
+static bergy_status open_target(target *out, bergy_call *call, bergy_error *err)
+{
+    const char *snapshot = bergy_call_value(call, "snapshot");
+    int64_t id = 0;
+    if (snapshot && !bergy_text_to_int64(&id, snapshot))
+        return bergy_call_fail(call, err, "option --snapshot needs an id, not \"%s\"", snapshot);
+
+    *out = (target){.io = bergy_io_local(), .engine = bergy_engine_new(NULL)};
+    bergy_arena_defer(call->arena, free_engine, out->engine);
+    BERGY_TRY(
+        bergy_standalone_open(&out->metadata, call->arena, out->io, call->operands.items[0], err));
+    if (bergy_call_has(call, "moved"))
+        BERGY_TRY(bergy_standalone_moved(&out->io, call->arena, out->io, out->metadata, err));
+    out->snapshot = out->metadata->current_snapshot;
+    out->schema = out->metadata->schema;
+    if (snapshot) {
+        BERGY_TRY(bergy_metadata_find_snapshot(&out->snapshot, out->metadata, id, err));
+        out->schema = bergy_metadata_snapshot_schema(out->metadata, out->snapshot);
+    }
+    return BERGY_OK;
+}
+
+static bergy_status plan_target(target *table, bergy_call *call, bergy_error *err)
+{
+    bergy_plan_options options = {0};
+    bergy_status status = bergy_plan_scan(&table->plan, call->arena, table->io, table->metadata,
+                                          table->snapshot, &options, err);
+    bool is_elsewhere = status == BERGY_NOT_FOUND ||
+                        (status == BERGY_UNSUPPORTED && strstr(err->message, "storage scheme"));
+    if (is_elsewhere && !bergy_call_has(call, "moved"))
+        return bergy_fail(err, status, "%s; if the table was copied, add --moved", err->message);
+    return status;
+}
+
+static bergy_status print_rows(const bergy_call *call, bergy_rows *rows, bergy_error *err)
+{
+    bergy_status status = bergy_output_rows(NULL, call, rows, err);
+    bergy_rows_free(rows);
+    return status;
+}
+
+static bergy_status run_scan(bergy_call *call, bergy_error *err)
+{
+    target table;
+    const char *sql;
+    bergy_rows *rows;
+    BERGY_TRY(open_target(&table, call, err));
+    BERGY_TRY(plan_target(&table, call, err));
+    BERGY_TRY(bergy_engine_scan(&sql, call->arena, table.engine, table.io, table.schema,
+                                &table.plan, err));
+    BERGY_TRY(bergy_engine_query(&rows, table.engine, sql, err));
+    return print_rows(call, rows, err);
+}
+
+#define COLUMN(column_name, kind) \
+    ((bergy_field){.name = (column_name), .type = bergy_type_of(BERGY_TYPE_##kind)})
+
+/* As a folder would spell it: "day=2026-01-02/kind=a". */
+static bergy_cell partition_cell(bergy_arena *arena, const bergy_task *task)
+{
+    bergy_buffer text = {.arena = arena};
+    for (size_t i = 0; i < task->file.partition_count; i++) {
+        const bergy_partition_field *field = &task->spec->fields[i];
+        bergy_buffer_printf(&text, "%s%s=", i ? "/" : "", field->name);
+        bergy_transform_print_value(&text, field->transform, task->partition_type->fields[i].type,
+                                    &task->file.partition[i]);
+    }
+    return bergy_cell_bytes(bergy_buffer_bytes(&text));
+}
+
+static bergy_values *list_files(bergy_arena *arena, const bergy_plan *plan)
+{
+    const bergy_field columns[] = {
+        COLUMN("file_path", STRING),  COLUMN("file_format", STRING),
+        COLUMN("spec_id", INT),       COLUMN("partition", STRING),
+        COLUMN("record_count", LONG), COLUMN("file_size_in_bytes", LONG),
+        COLUMN("delete_files", LONG),
+    };
+    bergy_values *values = bergy_values_new(arena, columns, BERGY_COUNT(columns));
+    for (size_t i = 0; i < plan->tasks.count; i++) {
+        const bergy_task *task = &plan->tasks.items[i];
+        const bergy_cell cells[] = {
+            bergy_cell_text(task->file.path),
+            bergy_cell_text(bergy_file_format_name(task->file.format)),
+            bergy_cell_integer(task->file.spec_id),
+            partition_cell(arena, task),
+            bergy_cell_integer(task->file.record_count),
+            bergy_cell_integer(task->file.size_bytes),
+            bergy_cell_integer((int64_t)task->delete_count),
+        };
+        bergy_values_add(values, cells);
+    }
+    return values;
+}
+
+/* One may apply to many data files. */
+static int64_t count_delete_files(bergy_arena *arena, const bergy_plan *plan)
+{
+    bergy_map seen = {.arena = arena};
+    for (size_t i = 0; i < plan->tasks.count; i++) {
+        for (size_t j = 0; j < plan->tasks.items[i].delete_count; j++) {
+            uintptr_t entry = (uintptr_t)plan->tasks.items[i].deletes[j];
+            bergy_map_put(&seen, BERGY_KEY(entry), NULL);
+        }
+    }
+    return (int64_t)seen.entries.count;
+}
+
+static bergy_values *summarise(bergy_arena *arena, const bergy_plan *plan)
+{
+    const bergy_field columns[] = {
+        COLUMN("data_files", LONG),     COLUMN("delete_files", LONG),
+        COLUMN("record_count", LONG),   COLUMN("size_in_bytes", LONG),
+        COLUMN("manifests_read", LONG), COLUMN("manifests_skipped", LONG),
+    };
+    const bergy_cell cells[] = {
+        bergy_cell_integer((int64_t)plan->tasks.count),
+        bergy_cell_integer(count_delete_files(arena, plan)),
+        bergy_cell_integer(plan->record_count),
+        bergy_cell_integer(plan->size_bytes),
+        bergy_cell_integer((int64_t)plan->manifests_read),
+        bergy_cell_integer((int64_t)plan->manifests_skipped),
+    };
+    bergy_values *values = bergy_values_new(arena, columns, BERGY_COUNT(columns));
+    bergy_values_add(values, cells);
+    return values;
+}
+
+static bergy_status run_plan(bergy_call *call, bergy_error *err)
+{
+    target table;
+    BERGY_TRY(open_target(&table, call, err));
+    BERGY_TRY(plan_target(&table, call, err));
+    bergy_values *values = bergy_call_has(call, "summary") ? summarise(call->arena, &table.plan)
+                                                           : list_files(call->arena, &table.plan);
+    return print_rows(call, bergy_rows_from_values(values), err);
+}
+
+/* `scan` takes all but the first. */
+static const bergy_option options[] = {
+    {"summary", NULL, "print one row of totals"},
+    {"snapshot", "ID", "read that snapshot, with the schema that it was written with"},
+    {"moved", NULL, "the table was copied: find its files in the folder above metadata/"},
+    {NULL},
+};
+
+const bergy_command bergy_command_scan = {
+    .name = "scan",
+    .operands = "PATH",
+    .summary = "print the rows of a table, given its metadata file or folder",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = &options[1],
+    .run = run_scan,
+};
+
+const bergy_command bergy_command_plan = {
+    .name = "plan",
+    .operands = "PATH",
+    .summary = "print the data files that such a scan would read",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = options,
+    .run = run_plan,
+};
