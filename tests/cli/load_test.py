@@ -103,3 +103,10 @@ def test_parquet(lake, save):
     lake.run("load", "t", save("a.csv", CLEAN))
     lake.run("load", "copy", *lake.files("*.parquet"))
     assert lake.sql("FROM copy ORDER BY id") == ROWS
+
+
+def test_a_total_is_pointed_out(lake):
+    text = "name,n\na,1\nb,2\nTotal,3\n"
+    assert "line 4 looks like a total" in lake.run("load", "t", "-", stdin=text).stderr
+    lake.run("load", "u", "-", "--skip-lines", "4", stdin=text)
+    assert lake.sql("FROM u ORDER BY n") == [("a", 1), ("b", 2)]

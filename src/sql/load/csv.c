@@ -13,8 +13,8 @@ typedef enum outcome {
 
 static const char *const problems[] = {
     [OPEN_QUOTE] = "a quote is never closed; if quotes are plain text here, use --quote none",
-    [TEXT_AFTER_QUOTE] = "text follows the closing quote; use --quote none if quotes are plain "
-                         "text here, or --backslash-escapes if they are written \\\"",
+    [TEXT_AFTER_QUOTE] = ("text follows the closing quote; use --quote none if quotes are plain "
+                          "text here, or --backslash-escapes if they are written \\\""),
     [ZERO_BYTE] = "there is a zero byte, so the file is damaged, is not text, or needs --encoding",
     [TOO_WIDE] = "the row has too many columns",
 };

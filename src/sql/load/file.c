@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -166,7 +167,20 @@ bergy_status bergy_load_file_visit(const bergy_load_file *file, bergy_statement 
 typedef struct survey {
     bergy_load_file *file;
     bergy_arena *arena;
+    int64_t total_line; /* Of the last row, if it looks like a sum of the others. */
 } survey;
+
+static bool is_total_label(bergy_bytes text)
+{
+    static const char *const labels[] = {"total", "total:", "totals", "grand total", "sum"};
+
+    for (size_t i = 0; i < BERGY_COUNT(labels); i++) {
+        if (text.size == strlen(labels[i]) &&
+            strncasecmp((const char *)text.data, labels[i], text.size) == 0)
+            return true;
+    }
+    return false;
+}
 
 static void widen(const survey *self, size_t count)
 {
@@ -176,7 +190,7 @@ static void widen(const survey *self, size_t count)
 
 static bergy_status profile_record(const bergy_record *record, void *context, bergy_error *err)
 {
-    const survey *self = context;
+    survey *self = context;
     bergy_load_file *file = self->file;
 
     (void)err;
@@ -185,6 +199,8 @@ static bergy_status profile_record(const bergy_record *record, void *context, be
         bergy_profile_add(&file->columns.items[i].profile, self->arena, &record->cells.items[i],
                           record->line, file->options);
     file->row_count++;
+    bool is_total = record->cells.count > 0 && is_total_label(record->cells.items[0].text);
+    self->total_line = is_total ? record->line : 0;
     return BERGY_OK;
 }
 
@@ -213,6 +229,11 @@ static bergy_status survey_text(survey *self, bergy_arena *scratch, bergy_statem
         bergy_load_file_note(file, self->arena,
                              "left out the text above line %" PRId64 " (see --header-line)",
                              input.layout.first_line);
+    if (self->total_line && !file->shape)
+        bergy_load_file_note(file, self->arena,
+                             "line %" PRId64
+                             " looks like a total, and was loaded as a row (see --skip-lines)",
+                             self->total_line);
     if (bergy_source_is_guessed(input.window.source))
         bergy_load_file_note(file, self->arena, "read as Windows-1252 (see --encoding)");
     return BERGY_OK;

@@ -12,7 +12,7 @@ static bool looks_like_json(bergy_arena *arena, const bergy_window *window, cons
         bergy_text_ends_with(lower, ".ndjson"))
         return true;
     text += strspn(text, " \t\r\n");
-    char second = text[0] ? text[1 + strspn(text + 1, " \t\r\n")] : '\0';
+    int second = text[0] ? (uint8_t)text[1 + strspn(text + 1, " \t\r\n")] : '\0';
     return (text[0] == '{' && second == '"') ||
            (text[0] == '[' && (second == '{' || second == ']'));
 }

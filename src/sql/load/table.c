@@ -32,6 +32,7 @@ static const char *find_folded(const bergy_strings *names, const char *name)
 /* "Order Date", "order_date" and "orderDate" are one name. */
 static bool is_alike(const char *a, const char *b)
 {
+    assert(a && b);
     for (;; a++, b++) {
         a += strspn(a, " _-");
         b += strspn(b, " _-");
