@@ -1,139 +1,8 @@
-/*
- * Files are grouped by how they must be read, which their footers tell. Each group is one
- * read_parquet(), whose file_index counts the group's tasks, and the scan is the groups' union.
- */
 #include "engine/scan.h"
 
-#include <inttypes.h>
-
 #include "engine/quote.h"
-#include "engine/scan/projection.h"
-#include "storage/io.h"
-#include "table/plan.h"
-
-typedef struct file_group {
-    bergy_projection projection;
-    bergy_values *paths;
-} file_group;
-
-typedef struct scanner {
-    bergy_arena *arena;
-    bergy_io *io;
-    const bergy_schema *schema;
-    bergy_map groups_by_schema; /* By a file's encoded schema. */
-    bergy_map groups;           /* By projection, which files of several schemas may share. */
-} scanner;
-
-static bergy_status check_supported(const bergy_task *task, bergy_error *err)
-{
-    if (task->file.format != BERGY_FILE_PARQUET)
-        return bergy_fail(err, BERGY_UNSUPPORTED, "%s data files are not supported",
-                          bergy_file_format_name(task->file.format));
-    if (task->file.key_metadata.size > 0)
-        return bergy_fail(err, BERGY_UNSUPPORTED, "encrypted data files are not supported");
-    if (task->delete_count > 0)
-        return bergy_fail(err, BERGY_UNSUPPORTED, "delete files are not supported");
-    return BERGY_OK;
-}
-
-static bool has_identity_value(const bergy_task *task, const bergy_field *field)
-{
-    for (size_t i = 0; task->spec && i < task->spec->field_count; i++) {
-        const bergy_partition_field *partition = &task->spec->fields[i];
-        if (partition->transform.kind == BERGY_TRANSFORM_IDENTITY &&
-            i < task->file.partition_count && !task->file.partition[i].is_null &&
-            (partition->source_id == field->id ||
-             bergy_type_field(field->type, partition->source_id)))
-            return true;
-    }
-    return false;
-}
-
-/* A field that the file lacks is its identity partition value, else its default, else null. */
-static bergy_status check_absent(const scanner *scan, const bergy_projection *projection,
-                                 const bergy_task *task, bergy_error *err)
-{
-    for (size_t i = 0; i < projection->absent.count; i++) {
-        const bergy_field *field = projection->absent.items[i];
-        if (has_identity_value(task, field))
-            return bergy_fail(err, BERGY_UNSUPPORTED,
-                              "cannot read \"%s\", whose value is only in the file's partition",
-                              bergy_schema_field_name(scan->arena, scan->schema, field->id));
-        if (field->required && !field->initial_default)
-            return bergy_fail(err, BERGY_CORRUPT, "it lacks the required field \"%s\"",
-                              bergy_schema_field_name(scan->arena, scan->schema, field->id));
-    }
-    return BERGY_OK;
-}
-
-static bergy_status read_outline(bergy_parquet_outline *out, bergy_arena *arena, bergy_io *io,
-                                 const char *location, bergy_error *err)
-{
-    bergy_io_file file;
-    BERGY_TRY(bergy_io_stat(&file, io, location, err));
-    int64_t end = file.size - BERGY_PARQUET_TAIL_SIZE;
-    bergy_bytes tail = {0};
-    if (end >= 0)
-        BERGY_TRY(
-            bergy_io_read_range(&tail, io, arena, location, end, BERGY_PARQUET_TAIL_SIZE, err));
-    size_t size;
-    BERGY_TRY(bergy_parquet_footer_size(&size, tail, file.size, err));
-    bergy_bytes footer;
-    BERGY_TRY(
-        bergy_io_read_range(&footer, io, arena, location, end - (int64_t)size, (int64_t)size, err));
-    return bergy_parquet_outline_decode(out, footer, err);
-}
-
-static file_group *group_of(scanner *scan, const bergy_projection *projection)
-{
-    bergy_buffer key = {.arena = scan->arena};
-    bergy_buffer_print(&key, projection->request);
-    for (size_t i = 0; i < projection->columns.count; i++)
-        bergy_buffer_printf(&key, ", %s", projection->columns.items[i]);
-    file_group *group = bergy_map_get(&scan->groups, bergy_buffer_bytes(&key));
-    if (group)
-        return group;
-    bergy_field path = {.name = "path", .type = bergy_type_of(BERGY_TYPE_STRING)};
-    group = BERGY_NEW(scan->arena, file_group);
-    *group = (file_group){*projection, bergy_values_new(scan->arena, &path, 1)};
-    bergy_map_put(&scan->groups, bergy_buffer_bytes(&key), group);
-    return group;
-}
-
-static bergy_status find_group(file_group **out, scanner *scan, bergy_arena *scratch,
-                               const bergy_parquet_outline *outline, bergy_error *err)
-{
-    *out = bergy_map_get(&scan->groups_by_schema, outline->schema);
-    if (*out)
-        return BERGY_OK;
-    bergy_parquet_node root;
-    BERGY_TRY(bergy_parquet_schema_decode(&root, scratch, outline, err));
-    bergy_projection projection;
-    BERGY_TRY(bergy_projection_make(&projection, scan->arena, scan->schema, &root, err));
-    *out = group_of(scan, &projection);
-    bergy_map_put(&scan->groups_by_schema, outline->schema, *out);
-    return BERGY_OK;
-}
-
-static bergy_status add_task(scanner *scan, bergy_arena *scratch, const bergy_task *task,
-                             bergy_error *err)
-{
-    BERGY_TRY(check_supported(task, err));
-    bergy_parquet_outline outline;
-    BERGY_TRY(read_outline(&outline, scratch, scan->io, task->file.path, err));
-    if (outline.row_count != task->file.record_count)
-        return bergy_fail(err, BERGY_CORRUPT,
-                          "it has %" PRId64 " rows, but its manifest records %" PRId64,
-                          outline.row_count, task->file.record_count);
-    file_group *group;
-    BERGY_TRY(find_group(&group, scan, scratch, &outline, err));
-    BERGY_TRY(check_absent(scan, &group->projection, task, err));
-    const char *path;
-    BERGY_TRY(bergy_io_local_path(&path, scan->io, scan->arena, task->file.path, err));
-    bergy_cell cell = bergy_cell_text(bergy_text_copy(scan->arena, path));
-    bergy_values_add(group->paths, &cell);
-    return BERGY_OK;
-}
+#include "engine/scan/relation.h"
+#include "format/column_properties.h"
 
 /* Without `values`, the columns are null. */
 static void print_select(bergy_buffer *out, const bergy_type *root, const bergy_strings *values)
@@ -148,49 +17,38 @@ static void print_select(bergy_buffer *out, const bergy_type *root, const bergy_
     }
 }
 
-/* Left to itself, DuckDB takes a folder "id=9" for a column, and skips NaN by the bounds. */
-static void print_group(bergy_buffer *out, const bergy_type *root, const file_group *group)
-{
-    print_select(out, root, &group->projection.columns);
-    bergy_quote(out,
-                " FROM read_parquet(%s, hive_partitioning = false, can_have_nan = true,"
-                " schema = %s)",
-                bergy_values_files_sql(group->paths), group->projection.request);
-}
-
-static const char *scan_sql(const scanner *scan)
-{
-    bergy_buffer sql = {.arena = scan->arena};
-    for (size_t i = 0; i < scan->groups.entries.count; i++) {
-        bergy_buffer_print(&sql, i ? " UNION ALL " : "");
-        print_group(&sql, scan->schema->root, scan->groups.entries.items[i].value);
-    }
-    if (sql.size == 0) {
-        print_select(&sql, scan->schema->root, NULL);
-        bergy_buffer_print(&sql, " WHERE false");
-    }
-    return bergy_buffer_text(&sql);
-}
-
 bergy_status bergy_engine_scan(const char **out, bergy_arena *arena, bergy_engine *engine,
                                struct bergy_io *io, const bergy_schema *schema,
-                               const struct bergy_plan *plan, bergy_error *err)
+                               const struct bergy_plan *plan, const bergy_scan_options *options,
+                               bergy_error *err)
 {
     *out = NULL;
     if (schema->root->field_count == 0)
         return bergy_fail(err, BERGY_UNSUPPORTED, "cannot read a table that has no columns");
-    scanner scan = {arena, io, schema, {.arena = arena}, {.arena = arena}};
+    if (options && options->metadata_columns)
+        return bergy_fail(err, BERGY_UNSUPPORTED, "metadata columns are not supported");
+    bergy_file_request request = {arena, engine, io, schema, .kind = "data file"};
+    if (options && options->metadata)
+        request.name_mapping =
+            bergy_json_get_string(options->metadata->properties, BERGY_NAME_MAPPING_PROPERTY);
+    bergy_task_list tasks = {0};
     for (size_t i = 0; plan && i < plan->tasks.count; i++) {
-        if (bergy_engine_is_interrupted(engine))
-            return bergy_fail(err, BERGY_CANCELLED, "the statement was cancelled");
-        const bergy_task *task = &plan->tasks.items[i];
-        bergy_arena scratch;
-        bergy_arena_init(&scratch);
-        bergy_status status = add_task(&scan, &scratch, task, err);
-        bergy_arena_release(&scratch);
-        if (status != BERGY_OK)
-            return bergy_wrap(err, "reading data file \"%s\"", task->file.path);
+        if (plan->tasks.items[i].delete_count > 0)
+            return bergy_fail(err, BERGY_UNSUPPORTED, "delete files are not supported");
+        BERGY_PUSH(arena, &tasks, &plan->tasks.items[i]);
     }
-    *out = scan_sql(&scan);
+    bergy_relations relations = {0};
+    BERGY_TRY(bergy_relations_add(&relations, &request, &tasks, err));
+    bergy_buffer sql = {.arena = arena};
+    for (size_t i = 0; i < relations.count; i++) {
+        bergy_buffer_print(&sql, i ? " UNION ALL " : "");
+        print_select(&sql, schema->root, &relations.items[i].columns);
+        bergy_quote(&sql, " FROM %s", relations.items[i].from);
+    }
+    if (sql.size == 0) {
+        print_select(&sql, schema->root, NULL);
+        bergy_buffer_print(&sql, " WHERE false");
+    }
+    *out = bergy_buffer_text(&sql);
     return BERGY_OK;
 }

@@ -1,21 +1,8 @@
 #include "engine/values.h"
 
-#include <pthread.h>
-
-#include "base/system.h"
 #include "engine/native.h"
+#include "engine/publication.h"
 #include "engine/quote.h"
-
-/* Values that SQL can name. The id is random, so only who was given the SQL can read them. */
-typedef struct publication {
-    int64_t id;
-    const bergy_values *values;
-    struct publication *next;
-    struct publication **link; /* What points at this one. */
-} publication;
-
-static pthread_mutex_t publications_lock = PTHREAD_MUTEX_INITIALIZER;
-static publication *publications;
 
 static const char *const not_published = "those rows are no longer there";
 
@@ -34,61 +21,27 @@ void bergy_values_add(bergy_values *values, const bergy_cell *cells)
                bergy_arena_copy(values->arena, cells, values->column_count * sizeof *cells));
 }
 
-static void withdraw(void *resource)
-{
-    publication *entry = resource;
-    pthread_mutex_lock(&publications_lock);
-    *entry->link = entry->next;
-    if (entry->next)
-        entry->next->link = entry->link;
-    pthread_mutex_unlock(&publications_lock);
-}
-
-static int64_t publish(const bergy_values *values)
-{
-    publication *entry = BERGY_NEW(values->arena, publication);
-    *entry = (publication){.id = bergy_random_id(), .values = values, .link = &publications};
-    pthread_mutex_lock(&publications_lock);
-    entry->next = publications;
-    if (entry->next)
-        entry->next->link = &entry->next;
-    publications = entry;
-    pthread_mutex_unlock(&publications_lock);
-    bergy_arena_defer(values->arena, withdraw, entry);
-    return entry->id;
-}
-
-static const bergy_values *find_published(int64_t id)
-{
-    pthread_mutex_lock(&publications_lock);
-    const publication *entry = publications;
-    while (entry && entry->id != id)
-        entry = entry->next;
-    const bergy_values *values = entry ? entry->values : NULL;
-    pthread_mutex_unlock(&publications_lock);
-    return values;
-}
-
 const char *bergy_values_sql(const bergy_values *values)
 {
     bergy_buffer sql = {.arena = values->arena};
     for (size_t i = 0; i < values->column_count; i++)
         bergy_quote(&sql, "%s CAST(c%z AS %T) AS %I", i ? "," : "SELECT", i,
                     values->columns[i].type, values->columns[i].name);
-    bergy_quote(&sql, " FROM bergy_values(%D)", publish(values));
+    bergy_quote(&sql, " FROM bergy_values(%D)", bergy_publish(values->arena, "values", values));
     return bergy_buffer_text(&sql);
 }
 
 const char *bergy_values_files_sql(const bergy_values *values)
 {
-    return bergy_quote_text(values->arena, "bergy_files(%D)", publish(values));
+    return bergy_quote_text(values->arena, "bergy_files(%D)",
+                            bergy_publish(values->arena, "values", values));
 }
 
 static void bind_values(duckdb_bind_info info)
 {
     duckdb_value id = duckdb_bind_get_parameter(info, 0);
     const bergy_values *values =
-        duckdb_is_null_value(id) ? NULL : find_published(duckdb_get_int64(id));
+        duckdb_is_null_value(id) ? NULL : bergy_published("values", duckdb_get_int64(id));
     duckdb_destroy_value(&id);
     if (!values) {
         duckdb_bind_set_error(info, not_published);
@@ -158,7 +111,7 @@ static void list_files(duckdb_function_info info, duckdb_data_chunk input, duckd
     bergy_arena scratch;
     bergy_arena_init(&scratch);
     for (size_t row = 0; row < duckdb_data_chunk_get_size(input); row++) {
-        const bergy_values *values = find_published(ids[row]);
+        const bergy_values *values = bergy_published("values", ids[row]);
         if (!values || values->column_count != 1 ||
             values->columns[0].type->kind != BERGY_TYPE_STRING) {
             duckdb_scalar_function_set_error(info, not_published);

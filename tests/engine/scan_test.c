@@ -42,7 +42,7 @@ static bergy_status scan(const char **out, const bergy_plan *plan, const char *f
     const bergy_schema *schema;
     bergy_json *json = test_json(bergy_text_format(test_arena, STRUCT("%s"), fields));
     assert_ok(bergy_schema_from_json(&schema, test_arena, json, test_err));
-    return bergy_engine_scan(out, test_arena, test_engine(), bergy_io_local(), schema, plan,
+    return bergy_engine_scan(out, test_arena, test_engine(), bergy_io_local(), schema, plan, NULL,
                              test_err);
 }
 

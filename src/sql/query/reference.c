@@ -221,8 +221,9 @@ static bergy_status scan_table(const char **out, bergy_reference *reference,
     BERGY_TRY(bergy_statement_engine(&engine, statement, err));
     BERGY_TRY(bergy_plan_scan(&reference->plan, statement->arena, io, table->metadata,
                               table->snapshot, NULL, err));
+    bergy_scan_options options = {.metadata = table->metadata};
     return bergy_engine_scan(out, statement->arena, engine, io, table->schema, &reference->plan,
-                             err);
+                             &options, err);
 }
 
 /* Another engine's query need not give the view's names, so only their number can be checked. */

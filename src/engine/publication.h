@@ -1,0 +1,16 @@
+/*
+ * Objects that generated SQL names by a number, for our functions inside DuckDB to find. The
+ * number is random, so only who was given the SQL can reach the object. Thread-safe.
+ */
+#ifndef BERGY_ENGINE_PUBLICATION_H
+#define BERGY_ENGINE_PUBLICATION_H
+
+#include "base/buffer.h"
+
+/** It stays published until `arena` is released. `kind` is static text that names its type. */
+int64_t bergy_publish(bergy_arena *arena, const char *kind, const void *object);
+
+/** NULL if nothing of that kind has that number. */
+const void *bergy_published(const char *kind, int64_t id);
+
+#endif
