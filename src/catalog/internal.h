@@ -51,7 +51,7 @@ typedef struct bergy_step {
     bergy_name new_name;
     const char *id; /* Of its object, from the first run on. */
     const bergy_json *properties;
-    bergy_operation table_operation;
+    bergy_table_operation table_operation;
     bergy_view_operation view_operation;
     void *context;
     bool creates;

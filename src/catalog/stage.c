@@ -299,16 +299,18 @@ bergy_status bergy_view_operation_fixed(bergy_arena *arena, const bergy_view *ba
     return bergy_operation_fixed(arena, NULL, out, context, err);
 }
 
-bergy_status bergy_txn_create_table(bergy_txn *txn, bergy_name name, bergy_operation operation,
-                                    void *context, bergy_error *err)
+bergy_status bergy_txn_create_table(bergy_txn *txn, bergy_name name,
+                                    bergy_table_operation operation, void *context,
+                                    bergy_error *err)
 {
     bergy_step step = {run_create, BERGY_OBJECT_TABLE, name, .table_operation = operation,
                        .context = context};
     return stage(txn, step, err);
 }
 
-bergy_status bergy_txn_change_table(bergy_txn *txn, bergy_name name, bergy_operation operation,
-                                    void *context, bergy_error *err)
+bergy_status bergy_txn_change_table(bergy_txn *txn, bergy_name name,
+                                    bergy_table_operation operation, void *context,
+                                    bergy_error *err)
 {
     bergy_step step = {run_change, BERGY_OBJECT_TABLE, name, .table_operation = operation,
                        .context = context};

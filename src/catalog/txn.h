@@ -120,8 +120,8 @@ bergy_status bergy_txn_load_view(const struct bergy_view **out, bergy_txn *txn, 
  * moved, so `context` must live until then. It must not call the transaction, except for storage.
  * It fails with BERGY_CONFLICT if it cannot be made on `base`. `arena` is the transaction's.
  */
-typedef bergy_status (*bergy_operation)(bergy_arena *arena, const struct bergy_metadata *base,
-                                        bergy_change *out, void *context, bergy_error *err);
+typedef bergy_status (*bergy_table_operation)(bergy_arena *arena, const struct bergy_metadata *base,
+                                              bergy_change *out, void *context, bergy_error *err);
 typedef bergy_status (*bergy_view_operation)(bergy_arena *arena, const struct bergy_view *base,
                                              bergy_change *out, void *context, bergy_error *err);
 
@@ -144,11 +144,13 @@ bergy_status bergy_txn_new_location(const char **out, bergy_txn *txn, bergy_name
  *
  * @return BERGY_EXISTS; BERGY_NOT_FOUND for a missing namespace.
  */
-bergy_status bergy_txn_create_table(bergy_txn *txn, bergy_name name, bergy_operation operation,
-                                    void *context, bergy_error *err);
+bergy_status bergy_txn_create_table(bergy_txn *txn, bergy_name name,
+                                    bergy_table_operation operation, void *context,
+                                    bergy_error *err);
 /** Follows the table through a concurrent rename. BERGY_CONFLICT at commit if it was dropped. */
-bergy_status bergy_txn_change_table(bergy_txn *txn, bergy_name name, bergy_operation operation,
-                                    void *context, bergy_error *err);
+bergy_status bergy_txn_change_table(bergy_txn *txn, bergy_name name,
+                                    bergy_table_operation operation, void *context,
+                                    bergy_error *err);
 bergy_status bergy_txn_create_view(bergy_txn *txn, bergy_name name, bergy_view_operation operation,
                                    void *context, bergy_error *err);
 bergy_status bergy_txn_change_view(bergy_txn *txn, bergy_name name, bergy_view_operation operation,
