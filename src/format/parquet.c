@@ -31,6 +31,8 @@ static const char MAGIC[4] = "PAR1";
 bergy_status bergy_parquet_footer_size(size_t *out, bergy_bytes tail, int64_t file_size,
                                        bergy_error *err)
 {
+    if (tail.size == BERGY_PARQUET_TAIL_SIZE && memcmp(tail.data + 4, "PARE", sizeof MAGIC) == 0)
+        return bergy_fail(err, BERGY_UNSUPPORTED, "encrypted Parquet files are not supported");
     if (tail.size != BERGY_PARQUET_TAIL_SIZE || memcmp(tail.data + 4, MAGIC, sizeof MAGIC) != 0)
         return bergy_fail(err, BERGY_CORRUPT, "it does not end as a Parquet file does");
     int64_t size = 0;

@@ -18,21 +18,31 @@ enum {
     REPEATED = 2,
     CONVERTED_UTF8 = 0,
     CONVERTED_MAP = 1,
+    CONVERTED_MAP_KEY_VALUE = 2,
     CONVERTED_LIST = 3,
     CONVERTED_ENUM = 4,
+    CONVERTED_TIME_MILLIS = 7,
+    CONVERTED_TIME_MICROS = 8,
     CONVERTED_TIMESTAMP_MILLIS = 9,
     CONVERTED_TIMESTAMP_MICROS = 10,
+    CONVERTED_UINT_8 = 11,
+    CONVERTED_UINT_64 = 14,
     CONVERTED_JSON = 19,
     LOGICAL_STRING = 1,
     LOGICAL_MAP = 2,
     LOGICAL_LIST = 3,
     LOGICAL_ENUM = 4,
     LOGICAL_DECIMAL = 5,
+    LOGICAL_TIME = 7,
     LOGICAL_TIMESTAMP = 8,
+    LOGICAL_INTEGER = 10,
+    LOGICAL_UNKNOWN = 11,
     LOGICAL_JSON = 12,
     LOGICAL_VARIANT = 16,
     DECIMAL_SCALE = 1,
     TIMESTAMP_IS_ADJUSTED_TO_UTC = 1,
+    TIME_UNIT = 2,
+    INTEGER_IS_SIGNED = 2,
 };
 
 enum {
@@ -75,6 +85,8 @@ static bergy_parquet_annotation converted_annotation(int64_t converted)
         return BERGY_PARQUET_TEXT;
     case CONVERTED_MAP:
         return BERGY_PARQUET_MAP;
+    case CONVERTED_MAP_KEY_VALUE:
+        return BERGY_PARQUET_MAP_ENTRY;
     case CONVERTED_LIST:
         return BERGY_PARQUET_LIST;
     case CONVERTED_TIMESTAMP_MILLIS:
@@ -98,10 +110,32 @@ static bergy_parquet_annotation logical_annotation(int logical)
         return BERGY_PARQUET_LIST;
     case LOGICAL_TIMESTAMP:
         return BERGY_PARQUET_TIMESTAMP;
+    case LOGICAL_UNKNOWN:
+        return BERGY_PARQUET_NULL;
     case LOGICAL_VARIANT:
         return BERGY_PARQUET_VARIANT;
     default:
         return BERGY_PARQUET_OTHER;
+    }
+}
+
+static void set_converted_type(bergy_parquet_node *node, int64_t converted)
+{
+    node->annotation = converted_annotation(converted);
+    node->is_unsigned = converted >= CONVERTED_UINT_8 && converted <= CONVERTED_UINT_64;
+    if (converted == CONVERTED_TIME_MILLIS || converted == CONVERTED_TIMESTAMP_MILLIS)
+        node->time_unit = BERGY_PARQUET_MILLIS;
+    if (converted == CONVERTED_TIME_MICROS || converted == CONVERTED_TIMESTAMP_MICROS)
+        node->time_unit = BERGY_PARQUET_MICROS;
+}
+
+/* A union, whose member ids are the units' values. */
+static void read_time_unit(bergy_parquet_node *node, bergy_thrift *reader)
+{
+    for (bergy_thrift_field field = {0}; bergy_thrift_next(&field, reader);) {
+        if (field.id >= BERGY_PARQUET_MILLIS && field.id <= BERGY_PARQUET_NANOS)
+            node->time_unit = (bergy_parquet_unit)field.id;
+        bergy_thrift_skip(reader, field);
     }
 }
 
@@ -110,7 +144,12 @@ static void read_parameters(bergy_parquet_node *node, bergy_thrift *reader, int 
     for (bergy_thrift_field field = {0}; bergy_thrift_next(&field, reader);) {
         if (logical == LOGICAL_TIMESTAMP && field.id == TIMESTAMP_IS_ADJUSTED_TO_UTC)
             node->is_utc = field.wire_type == WIRE_TRUE;
-        if (logical == LOGICAL_DECIMAL && field.id == DECIMAL_SCALE)
+        if (logical == LOGICAL_INTEGER && field.id == INTEGER_IS_SIGNED)
+            node->is_unsigned = field.wire_type != WIRE_TRUE;
+        bool has_unit = logical == LOGICAL_TIME || logical == LOGICAL_TIMESTAMP;
+        if (has_unit && field.id == TIME_UNIT && bergy_thrift_struct(reader, field))
+            read_time_unit(node, reader);
+        else if (logical == LOGICAL_DECIMAL && field.id == DECIMAL_SCALE)
             node->scale = bergy_thrift_integer(reader, field);
         else
             bergy_thrift_skip(reader, field);
@@ -145,7 +184,7 @@ static void read_element(bergy_parquet_node *node, bergy_arena *arena, bergy_thr
         else if (field.id == ELEMENT_NUM_CHILDREN)
             node->child_count = (size_t)bergy_thrift_integer(reader, field);
         else if (field.id == ELEMENT_CONVERTED_TYPE)
-            node->annotation = converted_annotation(bergy_thrift_integer(reader, field));
+            set_converted_type(node, bergy_thrift_integer(reader, field));
         else if (field.id == ELEMENT_SCALE)
             node->scale = bergy_thrift_integer(reader, field);
         else if (field.id == ELEMENT_FIELD_ID)

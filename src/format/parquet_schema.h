@@ -10,10 +10,19 @@ typedef enum bergy_parquet_annotation {
     BERGY_PARQUET_TEXT, /* A string, an enum or JSON. */
     BERGY_PARQUET_LIST,
     BERGY_PARQUET_MAP,
+    BERGY_PARQUET_MAP_ENTRY, /* MAP_KEY_VALUE, which old writers also put on the map itself. */
+    BERGY_PARQUET_NULL,      /* Every value is null. */
     BERGY_PARQUET_TIMESTAMP,
     BERGY_PARQUET_VARIANT,
     BERGY_PARQUET_OTHER,
 } bergy_parquet_annotation;
+
+typedef enum bergy_parquet_unit {
+    BERGY_PARQUET_NO_UNIT,
+    BERGY_PARQUET_MILLIS,
+    BERGY_PARQUET_MICROS,
+    BERGY_PARQUET_NANOS,
+} bergy_parquet_unit;
 
 typedef struct bergy_parquet_node {
     const char *name;
@@ -22,8 +31,10 @@ typedef struct bergy_parquet_node {
     bool is_repeated;
     bergy_parquet_type type; /* Unless it is a group. */
     bergy_parquet_annotation annotation;
-    bool is_utc;   /* Of a timestamp. */
-    int64_t scale; /* Of a decimal; otherwise 0. */
+    bool is_utc;                  /* Of a timestamp. */
+    bool is_unsigned;             /* Of an integer. */
+    bergy_parquet_unit time_unit; /* Of a time or a timestamp. */
+    int64_t scale;                /* Of a decimal; otherwise 0. */
     struct bergy_parquet_node *children;
     size_t child_count;
 } bergy_parquet_node;
