@@ -44,7 +44,7 @@ typedef enum bergy_operation {
 typedef enum bergy_logic {
     /** DuckDB's: a comparison with NULL is unknown, NaN is above every number, -0 equals 0. */
     BERGY_LOGIC_SQL,
-    /** The Iceberg expression specification's: every predicate is true or false. */
+    /** The Iceberg expression specification's: NULL and NaN are unordered and unequal to all. */
     BERGY_LOGIC_ICEBERG,
 } bergy_logic;
 
@@ -90,6 +90,8 @@ struct bergy_expression {
     size_t value_count;
     bergy_truth on_null;
     bergy_truth on_nan;
+    bool lists_null; /* IN and NOT IN are unknown for what is not among `values`. */
+    bool in_optional_struct;
 };
 
 /* Making. Names and literals are copied; types and other expressions are borrowed. */
@@ -112,11 +114,11 @@ const bergy_expression *bergy_expression_not(bergy_arena *arena, const bergy_exp
  * Resolve terms to field ids, and turn literals into values of the fields' types. Predicates that
  * are bound already are kept. The result borrows from `filter` and `schema`.
  *
- * A literal must convert exactly: a string is parsed as the column's type; integers, decimals and
- * floats convert among themselves; a date widens to a timestamp, and microseconds to nanoseconds.
- * Anything else is BERGY_INVALID, as is a field inside a list or map, so whoever only prunes binds
- * each predicate alone and takes bergy_expression_opaque() for a failure. NULL and NaN literals
- * are allowed under BERGY_LOGIC_SQL. An unknown column is BERGY_NOT_FOUND.
+ * A literal must convert exactly: a string is parsed as the column's type; numbers convert among
+ * themselves, but no float to a decimal; a date widens to a timestamp, and microseconds to
+ * nanoseconds. Anything else is BERGY_INVALID, as is a field inside a list or map, so whoever only
+ * prunes binds each predicate alone and takes bergy_expression_opaque() for a failure. NULL and NaN
+ * literals are allowed under BERGY_LOGIC_SQL. An unknown column is BERGY_NOT_FOUND.
  */
 bergy_status bergy_expression_bind(const bergy_expression **out, bergy_arena *arena,
                                    const bergy_expression *filter, const bergy_schema *schema,
