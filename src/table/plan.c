@@ -1,76 +1,420 @@
+/*
+ * Delete manifests are read first, into an index, and then data manifests. Each manifest is one
+ * job with results of its own, so that threads share nothing that changes and order is kept.
+ */
 #include "table/plan.h"
+
+#include <string.h>
+
+#include "base/parallel.h"
+#include "format/evaluator.h"
+#include "table/delete_index.h"
+
+enum {
+    /* Starting a thread costs far less than decoding this much. */
+    BYTES_PER_THREAD = 128 * 1024,
+    /* Opening a manifest costs about as much as decoding this much. */
+    BYTES_PER_OPEN = 4 * 1024,
+    /* How many manifests' tasks a stream holds for each thread. */
+    STREAM_JOBS_PER_THREAD = 4,
+};
+
+/* What the manifests of one spec have in common. */
+typedef struct spec_view {
+    const bergy_spec *spec;
+    const bergy_type *partition_type;
+    const bergy_evaluator *evaluator; /* NULL without a filter. */
+} spec_view;
+
+typedef struct manifest_job {
+    const bergy_manifest_file *manifest;
+    const spec_view *view;
+    bergy_arena arena;      /* Of what its results point to. */
+    bergy_arena task_arena; /* Of the array of tasks, which the plan copies. */
+    bergy_plan found;
+    bergy_delete_list deletes;
+} manifest_job;
+
+typedef BERGY_VECTOR(manifest_job) manifest_jobs;
+
+/* What a thread reuses from one manifest to the next. */
+typedef struct workspace {
+    bergy_arena arena;
+    bergy_avro_cache *cache;
+    bergy_buffer key;
+    bergy_buffer stats;
+    bergy_delete_list deletes;
+} workspace;
 
 typedef struct planner {
     bergy_plan *plan;
-    bergy_arena *arena;
+    bergy_arena *arena; /* Of what tasks point to. */
+    bergy_arena scratch;
     bergy_io *io;
     const bergy_metadata *metadata;
+    bergy_plan_options options;
+    bool keeps_tasks;
+    bergy_task_visitor *visit;
+    void *context;
+
+    bergy_map views;
+    manifest_jobs data_jobs;
+    manifest_jobs delete_jobs;
+    bergy_delete_index *index;
+    workspace *workspaces[BERGY_PARALLEL_THREADS_MAX];
+    /* Of the jobs that are running. */
+    manifest_job *jobs;
     bergy_manifest_query query;
-    /* Of the manifest being read. */
-    const bergy_spec *spec;
-    const bergy_type *partition_type;
 } planner;
 
-static bergy_status add_task(const bergy_manifest_entry *entry, void *context, bergy_error *err)
+/* One job, on its thread. */
+typedef struct reading {
+    const planner *planner;
+    manifest_job *job;
+    workspace *space;
+} reading;
+
+static bool may_match(const spec_view *view, const bergy_data_file *file)
 {
-    const planner *self = context;
-    const bergy_data_file *file = &entry->file;
-    bergy_plan *plan = self->plan;
-    if (file->content != BERGY_CONTENT_DATA)
-        return bergy_fail(err, BERGY_UNSUPPORTED, "cannot apply delete files, such as \"%s\"",
-                          file->path);
-    if (__builtin_add_overflow(plan->record_count, file->record_count, &plan->record_count) ||
-        __builtin_add_overflow(plan->size_bytes, file->size_bytes, &plan->size_bytes))
-        return bergy_fail(err, BERGY_CORRUPT, "its record counts or file sizes overflow");
-    bergy_task task = {
-        .file = bergy_data_file_copy(self->arena, file, self->partition_type),
-        .spec = self->spec,
-        .partition_type = self->partition_type,
-        .sequence_number = entry->sequence_number,
-        .file_sequence_number = entry->file_sequence_number,
-    };
-    BERGY_PUSH(self->arena, &plan->tasks, task);
+    return !view->evaluator || bergy_file_may_match(view->evaluator, file);
+}
+
+static bergy_status read_delete(const bergy_manifest_entry *entry, void *context, bergy_error *err)
+{
+    (void)err;
+    const reading *self = context;
+    manifest_job *job = self->job;
+    bergy_manifest_entry narrow = bergy_delete_narrow(&self->space->stats, entry);
+    if (!may_match(job->view, &narrow.file)) {
+        job->found.delete_files_skipped++;
+        return BERGY_OK;
+    }
+    narrow.file = bergy_data_file_copy(&job->arena, &narrow.file, job->view->partition_type);
+    BERGY_PUSH(&job->arena, &job->deletes, bergy_arena_copy(&job->arena, &narrow, sizeof narrow));
     return BERGY_OK;
 }
 
-static bergy_status plan_manifest(planner *self, const bergy_manifest_file *manifest,
-                                  bergy_error *err)
+static bool wants_stats(const bergy_plan_options *options, int32_t field_id)
 {
-    if (!bergy_manifest_file_may_be_live(manifest)) {
-        self->plan->manifests_skipped++;
+    if (!(options->parts & BERGY_READ_STATS))
+        return false;
+    for (size_t i = 0; options->stats_ids && i < options->stats_id_count; i++) {
+        if (options->stats_ids[i] == field_id)
+            return true;
+    }
+    return !options->stats_ids;
+}
+
+/* A copy without the statistics that were read only to prune. */
+static bergy_data_file copy_file(const reading *self, bergy_data_file file)
+{
+    bergy_buffer *stats = &self->space->stats;
+    stats->size = 0;
+    for (size_t i = 0; i < file.stats_count; i++) {
+        if (wants_stats(&self->planner->options, file.stats[i].field_id))
+            bergy_buffer_append(stats, &file.stats[i], sizeof file.stats[i]);
+    }
+    file.stats = (const void *)stats->data;
+    file.stats_count = stats->size / sizeof *file.stats;
+    return bergy_data_file_copy(&self->job->arena, &file, self->job->view->partition_type);
+}
+
+static const bergy_manifest_entry *const *copy_deletes(manifest_job *job,
+                                                       const bergy_delete_list *deletes)
+{
+    if (deletes->count == 0)
+        return NULL;
+    size_t size = deletes->count * sizeof(bergy_manifest_entry *);
+    const bergy_tasks *tasks = &job->found.tasks;
+    const bergy_task *last = tasks->count > 0 ? &tasks->items[tasks->count - 1] : NULL;
+    if (last && last->delete_count == deletes->count &&
+        memcmp(last->deletes, deletes->items, size) == 0)
+        return last->deletes;
+    return bergy_arena_copy(&job->arena, deletes->items, size);
+}
+
+static bergy_status add_sizes(bergy_plan *plan, int64_t record_count, int64_t size_bytes,
+                              bergy_error *err)
+{
+    if (__builtin_add_overflow(plan->record_count, record_count, &plan->record_count) ||
+        __builtin_add_overflow(plan->size_bytes, size_bytes, &plan->size_bytes))
+        return bergy_fail(err, BERGY_CORRUPT, "its record counts or file sizes overflow");
+    return BERGY_OK;
+}
+
+static bergy_status read_data(const bergy_manifest_entry *entry, void *context, bergy_error *err)
+{
+    const reading *self = context;
+    manifest_job *job = self->job;
+    if (!may_match(job->view, &entry->file)) {
+        job->found.data_files_skipped++;
         return BERGY_OK;
     }
-    if (!self->spec || self->spec->id != manifest->spec_id) {
-        BERGY_TRY(bergy_manifests_spec(&self->spec, self->metadata, manifest, err));
-        self->partition_type = bergy_partition_type_of(self->arena, self->metadata, self->spec);
+    job->found.data_files++;
+    BERGY_TRY(add_sizes(&job->found, entry->file.record_count, entry->file.size_bytes, err));
+    bergy_delete_list *deletes = &self->space->deletes;
+    BERGY_TRY(bergy_delete_index_find(deletes, &self->space->key, self->planner->index, entry,
+                                      job->view->partition_type, err));
+    if (!self->planner->keeps_tasks && !self->planner->visit)
+        return BERGY_OK;
+    bergy_task task = {
+        .file = copy_file(self, entry->file),
+        .spec = job->view->spec,
+        .partition_type = job->view->partition_type,
+        .sequence_number = entry->sequence_number,
+        .file_sequence_number = entry->file_sequence_number,
+        .deletes = copy_deletes(job, deletes),
+        .delete_count = deletes->count,
+    };
+    BERGY_PUSH(&job->task_arena, &job->found.tasks, task);
+    return BERGY_OK;
+}
+
+static bergy_status run_job(size_t index, size_t thread, void *context, bergy_error *err)
+{
+    const planner *self = context;
+    /* Neighbouring jobs share cache lines, so each works on a copy. */
+    manifest_job job = self->jobs[index];
+    reading state = {self, &job, self->workspaces[thread]};
+    bergy_manifest_query query = self->query;
+    query.context = &state;
+    query.cache = state.space->cache;
+    bergy_status status =
+        bergy_manifests_visit(self->io, self->metadata, job.manifest, &query, err);
+    self->jobs[index] = job;
+    return status;
+}
+
+static void release_arena(void *arena)
+{
+    bergy_arena_release(arena);
+}
+
+static workspace *workspace_new(bergy_arena *arena)
+{
+    workspace *space = BERGY_NEW(arena, workspace);
+    bergy_arena_init(&space->arena);
+    bergy_arena_defer(arena, release_arena, &space->arena);
+    space->cache = bergy_avro_cache_new(&space->arena);
+    space->key.arena = &space->arena;
+    space->stats.arena = &space->arena;
+    return space;
+}
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static size_t count_threads(const planner *self, const manifest_jobs *jobs)
+{
+    if (self->options.thread_count > 0)
+        return smaller(self->options.thread_count, BERGY_PARALLEL_THREADS_MAX);
+    size_t bytes = 0;
+    for (size_t i = 0; i < jobs->count; i++)
+        bytes += BYTES_PER_OPEN + smaller((size_t)jobs->items[i].manifest->size_bytes, INT32_MAX);
+    size_t count = smaller(bytes / BYTES_PER_THREAD, jobs->count);
+    return count > 1 ? smaller(count, bergy_parallel_cores()) : 1;
+}
+
+static bergy_status run_jobs(planner *self, manifest_job *jobs, size_t count, size_t thread_count,
+                             bergy_error *err)
+{
+    for (size_t i = 0; i < smaller(thread_count, count); i++) {
+        if (!self->workspaces[i])
+            self->workspaces[i] = workspace_new(&self->scratch);
     }
-    self->plan->manifests_read++;
-    return bergy_manifests_visit(self->io, self->metadata, manifest, &self->query, err);
+    self->jobs = jobs;
+    return bergy_parallel_run(count, thread_count, run_job, self, err);
+}
+
+static bergy_status index_deletes(planner *self, bergy_error *err)
+{
+    const manifest_jobs *jobs = &self->delete_jobs;
+    self->query = (bergy_manifest_query){
+        .parts = BERGY_READ_PARTITION | BERGY_READ_COUNTS | BERGY_READ_BOUNDS,
+        .live_only = true,
+        .visit = read_delete,
+    };
+    BERGY_TRY(run_jobs(self, jobs->items, jobs->count, count_threads(self, jobs), err));
+    bergy_delete_list deletes = {0};
+    for (size_t i = 0; i < jobs->count; i++) {
+        manifest_job *job = &jobs->items[i];
+        for (size_t k = 0; k < job->deletes.count; k++)
+            BERGY_PUSH(&self->scratch, &deletes, job->deletes.items[k]);
+        self->plan->delete_files_skipped += job->found.delete_files_skipped + job->deletes.count;
+        bergy_arena_adopt(self->arena, &job->arena);
+    }
+    return bergy_delete_index_build(&self->index, &self->scratch, self->metadata, &deletes, err);
+}
+
+static void add_ids(bergy_field_ids *out, bergy_arena *arena, const int32_t *ids, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        BERGY_PUSH(arena, out, ids[i]);
+}
+
+/* Decode the statistics that the caller, the filter and equality deletes need, and no others. */
+static bergy_manifest_query data_query(planner *self)
+{
+    const bergy_plan_options *options = &self->options;
+    bergy_manifest_query query = {
+        .parts = options->parts | BERGY_READ_PARTITION,
+        .live_only = true,
+        .visit = read_data,
+    };
+    bergy_field_ids ids = {0};
+    const bergy_field_ids *keys = bergy_delete_index_keys(self->index);
+    add_ids(&ids, &self->scratch, keys->items, keys->count);
+    if (options->filter) {
+        bergy_expression_ids named = bergy_expression_field_ids(&self->scratch, options->filter);
+        add_ids(&ids, &self->scratch, named.items, named.count);
+    }
+    if (ids.count > 0)
+        query.parts |= BERGY_READ_COUNTS | BERGY_READ_BOUNDS;
+    if (options->parts & BERGY_READ_STATS) {
+        if (!options->stats_ids)
+            return query;
+        add_ids(&ids, &self->scratch, options->stats_ids, options->stats_id_count);
+    }
+    if (ids.count == 0)
+        query.parts &= ~(unsigned)BERGY_READ_STATS;
+    query.stats_ids = ids.items;
+    query.stats_id_count = ids.count;
+    return query;
+}
+
+/* Hand a finished job's tasks to the caller. */
+static bergy_status deliver(planner *self, manifest_job *job, bergy_error *err)
+{
+    bergy_plan *plan = self->plan;
+    const bergy_tasks *tasks = &job->found.tasks;
+    plan->data_files += job->found.data_files;
+    plan->data_files_skipped += job->found.data_files_skipped;
+    if (add_sizes(plan, job->found.record_count, job->found.size_bytes, err) != BERGY_OK)
+        return bergy_wrap(err, "reading manifest \"%s\"", job->manifest->path);
+    if (self->keeps_tasks) {
+        for (size_t i = 0; i < tasks->count; i++)
+            BERGY_PUSH(self->arena, &plan->tasks, tasks->items[i]);
+        bergy_arena_adopt(self->arena, &job->arena);
+    } else {
+        for (size_t i = 0; i < tasks->count; i++)
+            BERGY_TRY(self->visit(&tasks->items[i], self->context, err));
+    }
+    bergy_arena_release(&job->arena);
+    bergy_arena_release(&job->task_arena);
+    return BERGY_OK;
+}
+
+static bergy_status find_tasks(planner *self, bergy_error *err)
+{
+    const manifest_jobs *jobs = &self->data_jobs;
+    size_t thread_count = count_threads(self, jobs);
+    size_t window = self->visit ? thread_count * STREAM_JOBS_PER_THREAD : jobs->count;
+    self->query = data_query(self);
+    for (size_t start = 0; start < jobs->count; start += window) {
+        size_t count = smaller(window, jobs->count - start);
+        BERGY_TRY(run_jobs(self, &jobs->items[start], count, thread_count, err));
+        for (size_t i = start; i < start + count; i++)
+            BERGY_TRY(deliver(self, &jobs->items[i], err));
+    }
+    self->plan->delete_files = bergy_delete_index_found_count(self->index);
+    self->plan->delete_files_skipped -= self->plan->delete_files;
+    return BERGY_OK;
+}
+
+static bergy_status find_view(const spec_view **out, planner *self,
+                              const bergy_manifest_file *manifest, bergy_error *err)
+{
+    *out = bergy_map_get(&self->views, BERGY_KEY(manifest->spec_id));
+    if (*out)
+        return BERGY_OK;
+    spec_view *view = BERGY_NEW(&self->scratch, spec_view);
+    BERGY_TRY(bergy_manifests_spec(&view->spec, self->metadata, manifest, err));
+    view->partition_type = bergy_partition_type_of(self->arena, self->metadata, view->spec);
+    if (self->options.filter)
+        view->evaluator = bergy_evaluator_new(&self->scratch, self->options.filter, view->spec);
+    bergy_map_put(&self->views, BERGY_KEY(manifest->spec_id), view);
+    *out = view;
+    return BERGY_OK;
+}
+
+static void skip_manifest(bergy_plan *plan, const bergy_manifest_file *manifest)
+{
+    size_t *skipped = manifest->content == BERGY_MANIFEST_DATA ? &plan->data_files_skipped
+                                                               : &plan->delete_files_skipped;
+    plan->manifests_skipped++;
+    if (bergy_manifest_file_has_counts(manifest))
+        *skipped += (size_t)manifest->added_files + (size_t)manifest->existing_files;
+}
+
+/* Make a job of each manifest of that content that may matter. */
+static bergy_status choose(manifest_jobs *out, planner *self, const bergy_manifest_files *manifests,
+                           bergy_manifest_content content, bergy_error *err)
+{
+    bool is_needed = content == BERGY_MANIFEST_DATA || self->data_jobs.count > 0;
+    for (size_t i = 0; i < manifests->count; i++) {
+        const bergy_manifest_file *manifest = &manifests->items[i];
+        if (manifest->content != content)
+            continue;
+        const spec_view *view = NULL;
+        if (is_needed && bergy_manifest_file_may_be_live(manifest))
+            BERGY_TRY(find_view(&view, self, manifest, err));
+        if (view && (!view->evaluator || bergy_manifest_may_match(view->evaluator, manifest)))
+            BERGY_PUSH(&self->scratch, out, (manifest_job){manifest, view});
+        else
+            skip_manifest(self->plan, manifest);
+    }
+    self->plan->manifests_read += out->count;
+    return BERGY_OK;
+}
+
+static bergy_status plan_snapshot(planner *self, const bergy_snapshot *snapshot, bergy_error *err)
+{
+    bergy_manifest_files manifests;
+    BERGY_TRY(bergy_manifests_list(&manifests, &self->scratch, self->io, snapshot, err));
+    BERGY_TRY(choose(&self->data_jobs, self, &manifests, BERGY_MANIFEST_DATA, err));
+    BERGY_TRY(choose(&self->delete_jobs, self, &manifests, BERGY_MANIFEST_DELETES, err));
+    BERGY_TRY(index_deletes(self, err));
+    return find_tasks(self, err);
+}
+
+static void release_jobs(const manifest_jobs *jobs)
+{
+    for (size_t i = 0; i < jobs->count; i++) {
+        bergy_arena_release(&jobs->items[i].arena);
+        bergy_arena_release(&jobs->items[i].task_arena);
+    }
+}
+
+static bergy_status run(planner *self, const bergy_snapshot *snapshot,
+                        const bergy_plan_options *options, bergy_error *err)
+{
+    *self->plan = (bergy_plan){0};
+    if (options)
+        self->options = *options;
+    bergy_arena_init(&self->scratch);
+    self->views.arena = &self->scratch;
+    bergy_status status = plan_snapshot(self, snapshot, err);
+    release_jobs(&self->data_jobs);
+    release_jobs(&self->delete_jobs);
+    bergy_arena_release(&self->scratch);
+    return status;
 }
 
 bergy_status bergy_plan_scan(bergy_plan *out, bergy_arena *arena, bergy_io *io,
                              const bergy_metadata *metadata, const bergy_snapshot *snapshot,
                              const bergy_plan_options *options, bergy_error *err)
 {
-    bergy_plan_options wanted = options ? *options : (bergy_plan_options){0};
-    bergy_arena scratch;
-    bergy_arena_init(&scratch);
-    *out = (bergy_plan){0};
-    planner self = {out, arena, io, metadata};
-    self.query = (bergy_manifest_query){
-        .parts = wanted.parts | BERGY_READ_PARTITION,
-        .stats_ids = wanted.stats_ids,
-        .stats_id_count = wanted.stats_id_count,
-        .live_only = true,
-        .visit = add_task,
-        .context = &self,
-        .cache = bergy_avro_cache_new(&scratch),
-    };
+    planner self = {out, arena, .io = io, .metadata = metadata, .keeps_tasks = true};
+    return run(&self, snapshot, options, err);
+}
 
-    bergy_manifest_files manifests;
-    bergy_status status = bergy_manifests_list(&manifests, &scratch, io, snapshot, err);
-    for (size_t i = 0; status == BERGY_OK && i < manifests.count; i++)
-        status = plan_manifest(&self, &manifests.items[i], err);
-    bergy_arena_release(&scratch);
-    return status;
+bergy_status bergy_plan_stream(bergy_plan *out, bergy_io *io, const bergy_metadata *metadata,
+                               const bergy_snapshot *snapshot, const bergy_plan_options *options,
+                               bergy_task_visitor *visit, void *context, bergy_error *err)
+{
+    planner self = {out, .io = io, .metadata = metadata, .visit = visit, .context = context};
+    self.arena = &self.scratch;
+    return run(&self, snapshot, options, err);
 }

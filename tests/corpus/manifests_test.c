@@ -83,13 +83,11 @@ static void check_table(const char *case_file)
 
     bergy_plan plan;
     status = bergy_plan_scan(&plan, test_arena, table.io, table.metadata, snapshot, NULL, test_err);
-    if (live[BERGY_MANIFEST_DELETES] > 0) {
-        assert_fails(status, BERGY_UNSUPPORTED, "delete files");
-        return;
-    }
     assert_ok(status);
     assert_int_equal(plan.tasks.count, live[BERGY_MANIFEST_DATA]);
-    assert_int_equal(plan.record_count, bergy_json_as_int(bergy_json_get(facts, "rows")));
+    assert_int_equal(plan.delete_files + plan.delete_files_skipped, live[BERGY_MANIFEST_DELETES]);
+    if (plan.delete_files == 0)
+        assert_int_equal(plan.record_count, bergy_json_as_int(bergy_json_get(facts, "rows")));
 }
 
 TEST(each_table_plans_to_its_known_row_count)

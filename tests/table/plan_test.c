@@ -27,18 +27,6 @@ static const bergy_metadata *commit_entry(const bergy_metadata *table, bergy_ent
     return table;
 }
 
-TEST(live_delete_files_are_refused)
-{
-    bergy_plan plan;
-    const bergy_metadata *table = test_table("{}");
-    for (int content = BERGY_CONTENT_POSITION_DELETES; content <= BERGY_CONTENT_EQUALITY_DELETES;
-         content++) {
-        assert_fails(try_plan(&plan, commit_entry(table, BERGY_ENTRY_ADDED, content)),
-                     BERGY_UNSUPPORTED, "delete files");
-        assert_ok(try_plan(&plan, commit_entry(table, BERGY_ENTRY_DELETED, content)));
-    }
-}
-
 TEST(a_manifest_of_deleted_files_is_skipped_and_then_dropped)
 {
     const bergy_metadata *table =
