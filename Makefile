@@ -9,7 +9,7 @@ CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-te
 PYTEST = env=$$(scripts/python-env tests/requirements.txt) && \
     BERGY=$(abspath $(BUILD))/bergy "$$env/bin/pytest" --quiet
 
-.PHONY: all configure programs demo test corpus lint format clean
+.PHONY: all configure programs demo test corpus bench lint format clean
 
 all: configure
 	@cmake --build $(BUILD) --target bergy
@@ -33,6 +33,11 @@ test: programs
 corpus: programs
 	@test -d "$$BERGY_CORPUS" || { echo "set BERGY_CORPUS to the corpus's folder" >&2; exit 1; }
 	@$(CTEST) --label-regex corpus
+
+# `make bench CASES=planning SIZE=10 RUNS=3`: see docs/benchmarks.md.
+bench: all
+	@env=$$(scripts/python-env tests/requirements.txt) && "$$env/bin/python" -m bench \
+	    --bergy $(BUILD)/bergy $(if $(SIZE),--size $(SIZE)) $(if $(RUNS),--runs $(RUNS)) $(CASES)
 
 lint: configure
 	@scripts/lint

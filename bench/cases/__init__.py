@@ -1,0 +1,1 @@
+"""One module a case, each with `comparisons(bench: Bench) -> Iterator[Comparison]`."""
