@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/system.h"
 #include "engine/fault.h"
 #include "engine/native.h"
 
@@ -16,6 +17,7 @@ struct bergy_engine {
     duckdb_database database;
     _Atomic(duckdb_connection) connection;
     atomic_bool interrupted;
+    int64_t now_us; /* 0 until it is asked for. */
     bergy_rows *open_rows;
     bergy_strings functions;
     bergy_arena fault_arena;
@@ -208,6 +210,14 @@ bergy_status bergy_engine_execute(bergy_engine *engine, const char *sql, bergy_e
     return BERGY_OK;
 }
 
+bergy_status bergy_engine_restore(bergy_engine *engine, const char *sql, bergy_error *err)
+{
+    duckdb_result result;
+    BERGY_TRY(run_on(&result, engine, atomic_load(&engine->connection), sql, err));
+    duckdb_destroy_result(&result);
+    return check_interrupt(engine, err);
+}
+
 /* DuckDB winds up a connection's statement when the next one begins. */
 void bergy_engine_abandon(bergy_engine *engine)
 {
@@ -368,6 +378,14 @@ void bergy_engine_interrupt(bergy_engine *engine)
 void bergy_engine_resume(bergy_engine *engine)
 {
     atomic_store(&engine->interrupted, false);
+    engine->now_us = 0;
+}
+
+int64_t bergy_engine_now_us(bergy_engine *engine)
+{
+    if (engine->now_us == 0)
+        engine->now_us = bergy_clock_now_us();
+    return engine->now_us;
 }
 
 bool bergy_engine_is_interrupted(const bergy_engine *engine)

@@ -69,6 +69,9 @@ void bergy_engine_interrupt(bergy_engine *engine);
 void bergy_engine_resume(bergy_engine *engine);
 bool bergy_engine_is_interrupted(const bergy_engine *engine);
 
+/** The time of the first such call since bergy_engine_resume(), which starts a user's statement. */
+int64_t bergy_engine_now_us(bergy_engine *engine);
+
 /** How much of the running statement is done, from 0 to 1; negative if unknown. Any thread. */
 double bergy_engine_progress(bergy_engine *engine);
 

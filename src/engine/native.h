@@ -17,6 +17,13 @@ bergy_status bergy_engine_connect(duckdb_connection *out, bergy_engine *engine, 
 bergy_status bergy_engine_run(duckdb_result *out, bergy_engine *engine, const char *sql,
                               bergy_error *err);
 
+/** Run a short statement that undoes a setting, even if the engine has been interrupted. */
+bergy_status bergy_engine_restore(bergy_engine *engine, const char *sql, bergy_error *err);
+
+/** Parse a tree that DuckDB printed, with numbers as bergy_engine_parse() gives them. */
+bergy_status bergy_engine_read_json(bergy_json **out, bergy_arena *arena, const char *text,
+                                    bergy_error *err);
+
 /** The rows that hold DuckDB's open result, or NULL. It starts no statement until that closes. */
 void bergy_engine_set_open_rows(bergy_engine *engine, bergy_rows *rows);
 

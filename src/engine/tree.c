@@ -59,6 +59,12 @@ static bergy_bytes hide_numbers(bergy_arena *arena, const char *json)
     return bergy_buffer_bytes(&out);
 }
 
+bergy_status bergy_engine_read_json(bergy_json **out, bergy_arena *arena, const char *text,
+                                    bergy_error *err)
+{
+    return bergy_json_parse(out, arena, hide_numbers(arena, text), err);
+}
+
 static const char *restore_numbers(bergy_arena *arena, const char *json)
 {
     bergy_buffer out = {.arena = arena};
@@ -95,7 +101,7 @@ bergy_status bergy_engine_parse(bergy_json **out, bergy_arena *arena, bergy_engi
     const char *text;
     BERGY_TRY(call(&text, arena, engine, "json_serialize_sql", sql, err));
     bergy_json *reply;
-    if (bergy_json_parse(&reply, arena, hide_numbers(arena, text), err) != BERGY_OK)
+    if (bergy_engine_read_json(&reply, arena, text, err) != BERGY_OK)
         return bergy_wrap(err, "reading the query's syntax tree");
     if (bergy_json_as_bool(bergy_json_get(reply, "error"))) {
         bergy_engine_set_error(engine, text, err);

@@ -10,26 +10,12 @@
 #include "base/calendar.h"
 #include "engine/quote.h"
 #include "sql/names.h"
+#include "sql/query/clock.h"
 #include "sql/query/dialect.h"
-#include "sql/query/labels.h"
-#include "sql/query/pivot.h"
+#include "sql/query/hidden.h"
+#include "sql/query/prune.h"
+#include "sql/query/state.h"
 #include "sql/session_state.h"
-
-struct bergy_query {
-    bergy_statement *statement;
-    bergy_engine *engine;
-    bergy_draft draft;
-    const char *opening; /* SQL of ours on either side of the draft. */
-    const char *closing;
-    bergy_travels travels;
-    bergy_pivots pivots;
-    bergy_references references;
-
-    /* Set by rendering. */
-    const char *sql;
-    size_t ctes_start;
-    size_t ctes_end;
-};
 
 /* Give an error the position of what stands at `offset` of the last print of the query. */
 static bergy_status locate(const bergy_query *query, size_t offset, bergy_error *err)
@@ -181,6 +167,7 @@ static bergy_status resolve(bergy_query **out, bergy_statement *statement, bergy
     BERGY_TRY(bergy_statement_engine(&query->engine, statement, err));
     BERGY_TRY(bergy_draft_open(draft, statement->arena, span, err));
     BERGY_TRY(define_current_names(query, err));
+    BERGY_TRY(bergy_clock_fix(draft, query->engine, err));
 
     bergy_outline outline = {0};
     bool has_tree = bergy_text_ends_with(opening, "FROM ") || needs_tree(draft);
@@ -193,7 +180,9 @@ static bergy_status resolve(bergy_query **out, bergy_statement *statement, bergy
         BERGY_TRY(read_outline(&outline, query, err));
     }
     BERGY_TRY(resolve_references(query, &outline, err));
-    return bergy_labels_assign(&query->references, draft, &outline, statement, err);
+    BERGY_TRY(bergy_labels_assign(&query->references, draft, &outline, statement, err));
+    bergy_hidden_assign(&query->references, draft);
+    return BERGY_OK;
 }
 
 bergy_status bergy_query_resolve(bergy_query **out, bergy_statement *statement, bergy_span span,
@@ -237,7 +226,7 @@ static bergy_status render_ctes(const char **out, bergy_query *query, bergy_erro
     return BERGY_OK;
 }
 
-bergy_status bergy_query_render(const char **out, bergy_query *query, bergy_error *err)
+bergy_status bergy_query_print(bergy_query *query, bergy_error *err)
 {
     bergy_statement *statement = query->statement;
     bergy_draft *draft = &query->draft;
@@ -260,7 +249,18 @@ bergy_status bergy_query_render(const char **out, bergy_query *query, bergy_erro
     bergy_buffer_print(&sql, query->opening);
     bergy_draft_print(&sql, draft, joined, draft->parser.count);
     bergy_buffer_print(&sql, query->closing);
-    *out = query->sql = bergy_buffer_text(&sql);
+    query->sql = bergy_buffer_text(&sql);
+    return BERGY_OK;
+}
+
+bergy_status bergy_query_render(const char **out, bergy_query *query, bergy_error *err)
+{
+    bergy_statement *statement = query->statement;
+    /* A view is pruned with the query that reads it. */
+    if (!statement->enclosing_views && !statement->session->is_pruning_off)
+        BERGY_TRY(bergy_query_prune(query, err));
+    BERGY_TRY(bergy_query_print(query, err));
+    *out = query->sql;
     if (!statement->enclosing_views)
         BERGY_PUSH(statement->arena, &statement->session->rendered, query);
     return BERGY_OK;
@@ -282,6 +282,20 @@ bergy_status bergy_query_start(bergy_rows **out, bergy_query *query, bergy_error
     return BERGY_OK;
 }
 
+static const char *explain_scan(bergy_arena *arena, const bergy_reference *reference)
+{
+    const bergy_plan *plan = &reference->plan;
+    if (!reference->table.snapshot)
+        return "no snapshot";
+    return bergy_text_format(
+        arena,
+        "snapshot %" PRId64 ", manifests %zu (%zu skipped), data files %zu (%zu skipped), "
+        "delete files %zu (%zu skipped), rows %" PRId64 "%s",
+        reference->table.snapshot->id, plan->manifests_read, plan->manifests_skipped,
+        plan->data_files, plan->data_files_skipped, plan->delete_files, plan->delete_files_skipped,
+        plan->record_count, reference->is_counted ? ", counted from the manifests" : "");
+}
+
 void bergy_query_explain(bergy_strings *out, const bergy_query *query)
 {
     bergy_arena *arena = query->statement->arena;
@@ -289,19 +303,11 @@ void bergy_query_explain(bergy_strings *out, const bergy_query *query)
         const bergy_reference *reference = &query->references.items[i];
         if (reference->kind == BERGY_REFERENCE_VIEW)
             bergy_query_explain(out, reference->view_query);
-        if (reference->kind != BERGY_REFERENCE_TABLE)
-            continue;
-        const bergy_snapshot *snapshot = reference->table.snapshot;
-        const char *scan =
-            snapshot ? bergy_text_format(arena,
-                                         "snapshot %" PRId64 ", manifests %zu, data files %zu, "
-                                         "rows %" PRId64,
-                                         snapshot->id, reference->plan.manifests_read,
-                                         reference->plan.tasks.count, reference->plan.record_count)
-                     : "no snapshot";
-        BERGY_PUSH(arena, out,
-                   bergy_text_format(arena, "table %s: %s", bergy_name_text(arena, reference->name),
-                                     scan));
+        if (reference->kind == BERGY_REFERENCE_TABLE)
+            BERGY_PUSH(arena, out,
+                       bergy_text_format(arena, "table %s: %s",
+                                         bergy_name_text(arena, reference->name),
+                                         explain_scan(arena, reference)));
     }
 }
 

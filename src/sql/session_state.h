@@ -16,6 +16,7 @@ struct bergy_session {
     bergy_engine *engine;
     bergy_name default_namespace;
     BERGY_VECTOR(bergy_temporary_view) temporary_views;
+    bool is_pruning_off;
 
     /* The statement that is running, or whose result is being read. */
     bergy_arena statement_arena;

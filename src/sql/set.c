@@ -4,11 +4,13 @@
 
 #include "engine/quote.h"
 #include "sql/query.h"
+#include "sql/session_state.h"
 
 #define TIME_ZONE "timezone"
+#define PRUNING "bergy.pruning"
 
 /* DuckDB's other settings could change what is read or written, so they stay ours. */
-static const char *const settings[] = {TIME_ZONE, "memory_limit", "threads"};
+static const char *const settings[] = {TIME_ZONE, "memory_limit", "threads", PRUNING};
 
 static bergy_status execute(bergy_statement *statement, const char *sql, bergy_error *err)
 {
@@ -58,8 +60,20 @@ static bergy_status name_zone(const char **zone, bergy_arena *arena, bergy_error
     return BERGY_OK;
 }
 
+static bergy_status set_pruning(bergy_statement *statement, const char *value, bergy_error *err)
+{
+    BERGY_TRY(bergy_parser_expect_end(statement->parser, err));
+    bool is_off = bergy_text_equal_folded(value, "false");
+    if (!is_off && !bergy_text_equal_folded(value, "true"))
+        return bergy_fail(err, BERGY_INVALID, PRUNING " is true or false, not \"%s\"", value);
+    statement->session->is_pruning_off = is_off;
+    return BERGY_OK;
+}
+
 static bergy_status reset(bergy_statement *statement, const char *setting, bergy_error *err)
 {
+    if (bergy_text_equal(setting, PRUNING))
+        return set_pruning(statement, "true", err);
     /* DuckDB's default is the machine's zone. */
     if (bergy_text_equal(setting, TIME_ZONE))
         return execute(statement, "SET GLOBAL TimeZone = 'UTC'", err);
@@ -70,9 +84,11 @@ static bergy_status list_settings(bergy_statement *statement, bergy_error *err)
 {
     bergy_buffer sql = {.arena = statement->arena};
     for (size_t i = 0; i < BERGY_COUNT(settings); i++)
-        bergy_quote(&sql, "%s(%L, current_setting(%L)::VARCHAR)", i ? ", " : "FROM (VALUES ",
-                    settings[i], settings[i]);
-    bergy_buffer_print(&sql, ") AS settings (name, value)");
+        if (!bergy_text_equal(settings[i], PRUNING))
+            bergy_quote(&sql, "%s(%L, current_setting(%L)::VARCHAR)", i ? ", " : "FROM (VALUES ",
+                        settings[i], settings[i]);
+    bergy_quote(&sql, ", (%L, %L)) AS settings (name, value)", PRUNING,
+                statement->session->is_pruning_off ? "false" : "true");
     bergy_engine *engine;
     BERGY_TRY(bergy_statement_engine(&engine, statement, err));
     return bergy_engine_query(&statement->rows, engine, bergy_buffer_text(&sql), err);
@@ -114,6 +130,8 @@ bergy_status bergy_sql_set(bergy_statement *statement, bergy_error *err)
         value = bergy_span_text(bergy_parser_rest(parser)); /* Spark's bare Europe/Oslo. */
     else
         BERGY_TRY(bergy_parser_literal(&value, parser, err));
+    if (bergy_text_equal(setting, PRUNING))
+        return set_pruning(statement, value, err);
     if (bergy_text_equal(setting, TIME_ZONE))
         BERGY_TRY(name_zone(&value, statement->arena, err));
     return execute(statement,

@@ -57,7 +57,7 @@ TEST(every_form_of_query_reads_tables)
     create_table();
     for (size_t i = 0; i < BERGY_COUNT(cases); i++)
         assert_rows(cases[i][0], cases[i][1]);
-    assert_non_null(strstr(run_sql("EXPLAIN FROM t"), "data files 1, rows 3"));
+    assert_non_null(strstr(run_sql("EXPLAIN FROM t"), "data files 1 (0 skipped)"));
     assert_non_null(strstr(run_sql("EXPLAIN ANALYZE FROM t"), "Total Time"));
 }
 

@@ -62,7 +62,7 @@ TEST(the_time_zone_is_utc_until_it_is_set)
 TEST(settings_and_variables)
 {
     assert_rows("SET threads = 3; SET memory_limit = '1GiB'; SET",
-                "timezone|UTC\nmemory_limit|1.0 GiB\nthreads|3");
+                "timezone|UTC\nmemory_limit|1.0 GiB\nthreads|3\nbergy.pruning|true");
     assert_sql_fails("SET treads = 1", "did you mean \"threads\"?");
     assert_sql_fails("SET preserve_insertion_order = false", "not supported");
     assert_rows("SET VARIABLE n = (SELECT 41); SELECT getvariable('n') + 1", "42");

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "engine/probe.h"
 #include "engine/quote.h"
 #include "engine/scan.h"
 #include "sql/catalog/information_schema.h"
@@ -220,8 +221,8 @@ static bergy_status scan_table(const char **out, bergy_reference *reference,
     bergy_engine *engine;
     BERGY_TRY(bergy_statement_engine(&engine, statement, err));
     BERGY_TRY(bergy_plan_scan(&reference->plan, statement->arena, io, table->metadata,
-                              table->snapshot, NULL, err));
-    bergy_scan_options options = {.metadata = table->metadata};
+                              table->snapshot, &(bergy_plan_options){.filter = reference->filter}, err));
+    bergy_scan_options options = {.metadata = table->metadata, .metadata_columns = reference->metadata_columns};
     return bergy_engine_scan(out, statement->arena, engine, io, table->schema, &reference->plan,
                              &options, err);
 }
@@ -262,17 +263,33 @@ static bergy_status render_view(bergy_buffer *sql, bergy_reference *reference, b
     return BERGY_OK;
 }
 
+static bergy_status read_values(bergy_reference *reference, bergy_statement *statement,
+                                bergy_error *err)
+{
+    if (reference->values)
+        return BERGY_OK;
+    return bergy_metadata_table_read(
+        &reference->values, statement, bergy_metadata_table_find(reference->suffix),
+        reference->table.metadata, reference->travel ? reference->table.snapshot : NULL, err);
+}
+
 static bergy_status render_rows(const char **out, bergy_reference *reference,
                                 bergy_statement *statement, bergy_error *err)
 {
+    *out = reference->is_counted ? "SELECT 1" : reference->stand_in;
+    if (*out)
+        return BERGY_OK;
     if (reference->kind == BERGY_REFERENCE_TABLE)
         return scan_table(out, reference, statement, err);
-    if (reference->kind == BERGY_REFERENCE_METADATA_TABLE)
-        BERGY_TRY(bergy_metadata_table_read(
-            &reference->values, statement, bergy_metadata_table_find(reference->suffix),
-            reference->table.metadata, reference->travel ? reference->table.snapshot : NULL, err));
+    BERGY_TRY(read_values(reference, statement, err));
     *out = bergy_values_sql(reference->values);
     return BERGY_OK;
+}
+
+static bergy_status blame(const bergy_reference *reference, bergy_arena *arena, bergy_error *err)
+{
+    bergy_error_prefix(err, "reading \"%s\"", bergy_name_text(arena, reference->name));
+    return bergy_name_locate(reference->mention.name, err);
 }
 
 bergy_status bergy_reference_render(bergy_buffer *sql, bergy_reference *reference,
@@ -281,12 +298,56 @@ bergy_status bergy_reference_render(bergy_buffer *sql, bergy_reference *referenc
     if (reference->kind == BERGY_REFERENCE_VIEW)
         return render_view(sql, reference, statement->arena, err);
     const char *rows;
-    if (render_rows(&rows, reference, statement, err) != BERGY_OK) {
-        bergy_error_prefix(err, "reading \"%s\"",
-                           bergy_name_text(statement->arena, reference->name));
-        return bergy_name_locate(reference->mention.name, err);
-    }
+    if (render_rows(&rows, reference, statement, err) != BERGY_OK)
+        return blame(reference, statement->arena, err);
     /* A bare UNION would count as recursive under the user's WITH RECURSIVE. */
     bergy_quote(sql, "SELECT * FROM (%s)", rows);
+    return BERGY_OK;
+}
+
+/* A scan of no files has the columns that the real one will. */
+static bergy_status read_row(const bergy_type **out, bergy_reference *reference,
+                             bergy_statement *statement, bergy_error *err)
+{
+    bergy_arena *arena = statement->arena;
+    if (reference->kind != BERGY_REFERENCE_TABLE) {
+        BERGY_TRY(read_values(reference, statement, err));
+        *out = bergy_type_nested(arena, BERGY_TYPE_STRUCT, reference->values->columns,
+                                 reference->values->column_count);
+        return BERGY_OK;
+    }
+    *out = reference->table.schema->root;
+    if (!reference->metadata_columns)
+        return BERGY_OK;
+    bergy_engine *engine;
+    const char *sql;
+    bergy_columns columns;
+    bergy_scan_options options = {.metadata = reference->table.metadata,
+                                  .metadata_columns = reference->metadata_columns};
+    BERGY_TRY(bergy_statement_engine(&engine, statement, err));
+    BERGY_TRY(bergy_engine_scan(&sql, arena, engine, bergy_txn_io(statement->txn),
+                                reference->table.schema, NULL, &options, err));
+    BERGY_TRY(bergy_engine_describe(&columns, arena, engine, sql, err));
+    return bergy_columns_to_struct(out, arena, &columns, err);
+}
+
+bergy_status bergy_reference_stand_in(bergy_reference *reference, bergy_statement *statement,
+                                      size_t index, bergy_error *err)
+{
+    const bergy_type *row;
+    if (read_row(&row, reference, statement, err) != BERGY_OK)
+        return blame(reference, statement->arena, err);
+    reference->stand_in = bergy_probe_sql(statement->arena, index, row);
+    return BERGY_OK;
+}
+
+bergy_status bergy_reference_count(bergy_reference *reference, bergy_statement *statement,
+                                   bergy_error *err)
+{
+    const bergy_table_state *table = &reference->table;
+    if (bergy_plan_stream(&reference->plan, bergy_txn_io(statement->txn), table->metadata,
+                          table->snapshot, NULL, NULL, NULL, err) != BERGY_OK)
+        return blame(reference, statement->arena, err);
+    reference->is_counted = reference->plan.delete_files == 0;
     return BERGY_OK;
 }

@@ -2,6 +2,7 @@
 #ifndef BERGY_SQL_QUERY_REFERENCE_H
 #define BERGY_SQL_QUERY_REFERENCE_H
 
+#include "format/expression.h"
 #include "format/view.h"
 #include "sql/query.h"
 #include "sql/query/outline.h"
@@ -35,10 +36,14 @@ typedef struct bergy_reference {
     /* Set by the query. It reads the reference as a CTE, which its columns know by `alias`. */
     const char *cte;
     const char *alias;
-    size_t cte_offset; /* In the rendered SQL. */
+    size_t cte_offset;         /* In the rendered SQL. */
+    unsigned metadata_columns; /* BERGY_SCAN_ flags. */
+    const char *stand_in;      /* While the query is probed, the SELECT to render in its place. */
+    const bergy_expression *filter; /* Bound, or NULL. The query needs no row that it rejects. */
 
     /* Set by rendering. */
     bergy_plan plan;
+    bool is_counted; /* The manifests gave the answer, and no data file is read. */
     size_t view_offset; /* Of the view's query in the rendered SQL. */
 } bergy_reference;
 
@@ -55,6 +60,14 @@ bergy_status bergy_reference_resolve(bergy_reference *reference, bergy_statement
 /** Append a SELECT that gives its rows. Not for a file. */
 bergy_status bergy_reference_render(bergy_buffer *sql, bergy_reference *reference,
                                     bergy_statement *statement, bergy_error *err);
+
+/** Set `stand_in` to that of probe number `index`. For what is neither a file nor a view. */
+bergy_status bergy_reference_stand_in(bergy_reference *reference, bergy_statement *statement,
+                                      size_t index, bergy_error *err);
+
+/** Set `plan` and `is_counted`, which is false if a delete file makes the plan's count too high. */
+bergy_status bergy_reference_count(bergy_reference *reference, bergy_statement *statement,
+                                   bergy_error *err);
 
 /** Say that an error lies in the query of the view that `reference` names. */
 bergy_status bergy_reference_blame_view(const bergy_reference *reference, bergy_arena *arena,

@@ -1,0 +1,27 @@
+/* What a query holds. It is for sql/query.c and its parts; others use sql/query.h. */
+#ifndef BERGY_SQL_QUERY_STATE_H
+#define BERGY_SQL_QUERY_STATE_H
+
+#include "sql/query/labels.h"
+#include "sql/query/pivot.h"
+
+struct bergy_query {
+    bergy_statement *statement;
+    bergy_engine *engine;
+    bergy_draft draft;
+    const char *opening; /* SQL of ours on either side of the draft. */
+    const char *closing;
+    bergy_travels travels;
+    bergy_pivots pivots;
+    bergy_references references;
+
+    /* Set by rendering. */
+    const char *sql;
+    size_t ctes_start;
+    size_t ctes_end;
+};
+
+/** Print the query over its references as they stand, with no pruning of its own. */
+bergy_status bergy_query_print(bergy_query *query, bergy_error *err);
+
+#endif
