@@ -72,7 +72,7 @@ static bergy_status run_scan(bergy_call *call, bergy_error *err)
     BERGY_TRY(open_target(&table, call, err));
     BERGY_TRY(plan_target(&table, call, err));
     BERGY_TRY(bergy_engine_scan(&sql, call->arena, table.engine, table.io, table.schema,
-                                &table.plan, err));
+                                &table.plan, NULL, err));
     BERGY_TRY(bergy_engine_query(&rows, table.engine, sql, err));
     return print_rows(call, rows, err);
 }
