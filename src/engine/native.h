@@ -39,6 +39,8 @@ bergy_status bergy_rows_from_native(bergy_rows **out, bergy_engine *engine, duck
 
 /** Register the functions behind bergy_values_sql() and bergy_values_files_sql(). */
 bool bergy_values_register(duckdb_connection connection);
+/** Register the function behind bergy_relations_add_avro(). */
+bool bergy_avro_register(duckdb_connection connection);
 
 /** Fill `err` from one of DuckDB's messages. */
 void bergy_engine_set_error(bergy_engine *engine, const char *message, bergy_error *err);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "engine/quote.h"
+#include "engine/scan/avro.h"
 #include "engine/scan/parquet.h"
 
 static const struct {
@@ -11,6 +12,7 @@ static const struct {
                         const bergy_task_list *tasks, bergy_error *err);
 } READERS[] = {
     {BERGY_FILE_PARQUET, bergy_relations_add_parquet},
+    {BERGY_FILE_AVRO, bergy_relations_add_avro},
 };
 
 static bergy_status check_supported(const bergy_data_file *file, const char *kind, bergy_error *err)

@@ -126,24 +126,37 @@ static bergy_status decompress_block(bergy_bytes *block, bergy_avro_reader *read
     return BERGY_OK;
 }
 
+bergy_status bergy_avro_block_open(bergy_avro_block *out, bergy_avro_reader *reader,
+                                   bergy_avro_cursor *file, bergy_error *err)
+{
+    uint64_t count = (uint64_t)bergy_avro_read_long(file);
+    bergy_bytes block = bergy_avro_read_bytes(file);
+    bergy_bytes sync = bergy_avro_read_fixed(file, BERGY_AVRO_SYNC_SIZE);
+    if (!bergy_bytes_equal(sync, reader->sync))
+        return bergy_fail(err, BERGY_CORRUPT, "an Avro block is damaged or cut short");
+    BERGY_TRY(decompress_block(&block, reader, err));
+    *out = (bergy_avro_block){{block.data, block.data + block.size}, count};
+    if (count > (reader->schema->is_empty ? BERGY_AVRO_BLOCK_SIZE_MAX : block.size))
+        bergy_avro_fail(&out->in);
+    return bergy_avro_block_check(out, err);
+}
+
+bergy_status bergy_avro_block_check(const bergy_avro_block *block, bergy_error *err)
+{
+    if (block->in.failed || (block->count == 0 && bergy_avro_remaining(&block->in) > 0))
+        return bergy_fail(err, BERGY_CORRUPT, "an Avro block does not match its schema");
+    return BERGY_OK;
+}
+
 bergy_status bergy_avro_reader_visit(bergy_avro_reader *reader, bergy_avro_visitor *visit,
                                      void *context, bergy_error *err)
 {
     while (bergy_avro_remaining(&reader->file) > 0) {
-        uint64_t count = (uint64_t)bergy_avro_read_long(&reader->file);
-        bergy_bytes block = bergy_avro_read_bytes(&reader->file);
-        bergy_bytes sync = bergy_avro_read_fixed(&reader->file, BERGY_AVRO_SYNC_SIZE);
-        if (!bergy_bytes_equal(sync, reader->sync))
-            return bergy_fail(err, BERGY_CORRUPT, "an Avro block is damaged or cut short");
-        BERGY_TRY(decompress_block(&block, reader, err));
-
-        bergy_avro_cursor in = {block.data, block.data + block.size};
-        if (count > (reader->schema->is_empty ? BERGY_AVRO_BLOCK_SIZE_MAX : block.size))
-            bergy_avro_fail(&in);
-        for (; count > 0 && !in.failed; count--)
-            BERGY_TRY(visit(&in, context, err));
-        if (in.failed || bergy_avro_remaining(&in) > 0)
-            return bergy_fail(err, BERGY_CORRUPT, "an Avro block does not match its schema");
+        bergy_avro_block block;
+        BERGY_TRY(bergy_avro_block_open(&block, reader, &reader->file, err));
+        for (; block.count > 0 && !block.in.failed; block.count--)
+            BERGY_TRY(visit(&block.in, context, err));
+        BERGY_TRY(bergy_avro_block_check(&block, err));
     }
     return BERGY_OK;
 }

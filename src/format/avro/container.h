@@ -22,9 +22,9 @@ bergy_avro_cache *bergy_avro_cache_new(bergy_arena *arena);
 typedef struct bergy_avro_reader {
     const bergy_avro_type *schema;
     bergy_map header; /* Of `bergy_bytes *`. */
+    bergy_avro_cursor file; /* What follows the header. */
     /* The rest is private. */
     bergy_avro_cache *cache;
-    bergy_avro_cursor file;
     bergy_codec codec;
     bergy_bytes sync;
 } bergy_avro_reader;
@@ -39,6 +39,18 @@ typedef bergy_status bergy_avro_visitor(bergy_avro_cursor *in, void *context, be
 /** Visit every record. Bytes that were read from a record are valid only during its visit. */
 bergy_status bergy_avro_reader_visit(bergy_avro_reader *reader, bergy_avro_visitor *visit,
                                      void *context, bergy_error *err);
+
+/** For files that are not in memory at once. Its bytes are valid until the next block opens. */
+typedef struct bergy_avro_block {
+    bergy_avro_cursor in;
+    uint64_t count; /* Of the records left. The caller counts it down. */
+} bergy_avro_block;
+
+/** Take the block that `file` starts with. */
+bergy_status bergy_avro_block_open(bergy_avro_block *out, bergy_avro_reader *reader,
+                                   bergy_avro_cursor *file, bergy_error *err);
+/** BERGY_CORRUPT if a read failed, or if bytes follow the last record. */
+bergy_status bergy_avro_block_check(const bergy_avro_block *block, bergy_error *err);
 
 typedef struct bergy_avro_writer {
     bergy_buffer block; /* Encode a record here, then call bergy_avro_writer_next(). */

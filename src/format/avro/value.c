@@ -159,8 +159,10 @@ bergy_avro_conversion bergy_avro_conversion_of(const bergy_avro_type *written,
 {
     int64_t factor = factor_of(written->logical_type, type->kind);
     const bergy_json *scale = bergy_json_get(written->source, "scale");
+    /* A decimal that states no scale has scale 0. Bare bytes have the type's. */
+    bool is_bare = !scale && !bergy_text_equal(written->logical_type, "decimal");
     bool has_scale =
-        type->kind != BERGY_TYPE_DECIMAL || !scale || bergy_json_as_int(scale) == type->scale;
+        type->kind != BERGY_TYPE_DECIMAL || is_bare || bergy_json_as_int(scale) == type->scale;
     bool is_possible = factor != 0 && has_scale && can_convert(written->kind, type->kind);
     return (bergy_avro_conversion){written, type, is_possible, factor};
 }
