@@ -74,6 +74,8 @@ static bergy_status run_scan(bergy_call *call, bergy_error *err)
     BERGY_TRY(bergy_engine_scan(&sql, call->arena, table.engine, table.io, table.schema,
                                 &table.plan, NULL, err));
     BERGY_TRY(bergy_engine_query(&rows, table.engine, sql, err));
+    for (size_t i = 0; i < table.schema->root->field_count; i++)
+        bergy_rows_rename(rows, i, table.schema->root->fields[i].name);
     return print_rows(call, rows, err);
 }
 

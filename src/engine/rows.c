@@ -104,6 +104,12 @@ bergy_columns bergy_rows_columns(const bergy_rows *rows)
     return rows->columns;
 }
 
+void bergy_rows_rename(bergy_rows *rows, size_t column, const char *name)
+{
+    assert(column < rows->columns.count);
+    rows->columns.items[column].name = bergy_text_copy(&rows->arena, name);
+}
+
 static bergy_status fetch_chunk(bergy_rows *rows, bergy_error *err)
 {
     duckdb_destroy_data_chunk(&rows->chunk);

@@ -19,6 +19,9 @@ bergy_arena *bergy_rows_arena(bergy_rows *rows);
 /** Valid until the rows are freed. */
 bergy_columns bergy_rows_columns(const bergy_rows *rows);
 
+/** Give a column a name that DuckDB cannot: one that differs from another only in case. */
+void bergy_rows_rename(bergy_rows *rows, size_t column, const char *name);
+
 /** Move to the next row, or the first. A query may fail at any row, and then stays failed. */
 bergy_status bergy_rows_next(bool *found, bergy_rows *rows, bergy_error *err);
 

@@ -25,8 +25,14 @@ static bool is_sound(const bergy_json *mapping)
 bergy_status bergy_name_mapping_of(const bergy_name_mapping **out, bergy_arena *arena,
                                    const bergy_json *properties, bergy_error *err)
 {
-    *out = NULL;
     const char *text = bergy_json_get_string(properties, BERGY_NAME_MAPPING_PROPERTY);
+    return bergy_name_mapping_parse(out, arena, text, err);
+}
+
+bergy_status bergy_name_mapping_parse(const bergy_name_mapping **out, bergy_arena *arena,
+                                      const char *text, bergy_error *err)
+{
+    *out = NULL;
     if (!text)
         return BERGY_OK;
     bergy_json *mapping;

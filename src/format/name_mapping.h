@@ -7,6 +7,9 @@
 /** One level of a mapping: an array of the specification's field mappings. */
 typedef bergy_json bergy_name_mapping;
 
+/** From the text of the table's property. NULL gives NULL. */
+bergy_status bergy_name_mapping_parse(const bergy_name_mapping **out, bergy_arena *arena,
+                                      const char *text, bergy_error *err);
 /** From a table's properties. `*out` is NULL if they have none. */
 bergy_status bergy_name_mapping_of(const bergy_name_mapping **out, bergy_arena *arena,
                                    const bergy_json *properties, bergy_error *err);

@@ -198,15 +198,18 @@ TEST(timestamps_do_not_shift_with_the_zone)
     assert_string_equal(rows, "'2020-01-01T00:00:00.000000',['2020-01-01T00:00:00.000000+00:00']");
 }
 
+TEST(an_element_needs_no_id)
+{
+    assert_string_equal(read_one("SELECT [1] a", "a:1", FIELD(1, "a", LIST(2, "'int'"))), "[1]");
+}
+
 TEST(a_file_that_would_be_misread_is_refused)
 {
     assert_fails(scan_one("SELECT 1 a", NULL, FIELD(1, "a", "'int'")), BERGY_UNSUPPORTED,
                  "\"a\" has no field id");
-    assert_fails(scan_one("SELECT [1] a", "a:1", FIELD(1, "a", LIST(2, "'int'"))),
-                 BERGY_UNSUPPORTED, "\"element\" has no field id");
     assert_fails(scan_one("SELECT {x: 1} a", "a:1", FIELD(1, "a", STRUCT(FIELD(2, "x", "'int'")))),
                  BERGY_UNSUPPORTED, "\"x\" has no field id");
-    assert_fails(scan_one("SELECT {metadata: ''::BLOB, value: ''::BLOB} a", "a:1",
+    assert_fails(scan_one("SELECT {metadata: ''::BLOB, value: ''::BLOB, typed_value: 1} a", "a:1",
                           FIELD(1, "a", "'variant'")),
                  BERGY_UNSUPPORTED, "variant without");
     assert_fails(scan_one("SELECT 1.5::DOUBLE a", "a:1", FIELD(1, "a", "'int'")), BERGY_CORRUPT,
@@ -236,12 +239,18 @@ TEST(a_task_that_would_be_misread_is_refused)
     *task = sound;
     task->file.record_count = 2;
     assert_fails(scan(&sql, &plan, fields), BERGY_CORRUPT, "its manifest records 2");
-    *task = sound;
+}
+
+TEST(an_identity_value_may_be_only_in_the_partition)
+{
+    bergy_plan plan = {0};
+    const char *fields = FIELD(1, "a", "'int'") AND FIELD(2, "p", "'int'");
+    bergy_task *task = add(&plan, "SELECT 1 a", "a:1");
     bergy_partition_field identity = {.source_id = 2, .transform = {BERGY_TRANSFORM_IDENTITY}};
     task->spec = &(bergy_spec){.fields = &identity, .field_count = 1};
     task->file.partition = &(bergy_value){.integer = 4};
     task->file.partition_count = 1;
-    assert_fails(scan(&sql, &plan, fields), BERGY_UNSUPPORTED, "only in the file's partition");
+    assert_string_equal(ask(&plan, fields, "FROM t"), "1,4");
 }
 
 TEST(a_damaged_file_is_named)
@@ -275,7 +284,11 @@ TEST(int96_is_in_utc)
     add_named(&plan, bergy_text_format(test_arena, "%s/f.parquet", test_folder()),
               "SELECT TIMESTAMP '2020-01-01' a, a b",
               "FIELD_IDS {a:1, b:2}, WRITE_TIMESTAMP_AS_INT96 true");
-    assert_fails(scan(&sql, &plan, FIELD(1, "a", "'timestamp_ns'")), BERGY_UNSUPPORTED, "INT96");
+    assert_string_equal(ask(&plan, FIELD(1, "a", "'timestamp_ns'"), "FROM t"),
+                        "'2020-01-01T00:00:00.000000000'");
+    assert_fails(
+        scan(&sql, &plan, FIELD(1, "a", "'timestamp_ns'") AND FIELD(2, "b", "'timestamp'")),
+        BERGY_UNSUPPORTED, "INT96");
     assert_ok(bergy_engine_execute(test_engine(), "SET TimeZone = 'Asia/Tokyo'", test_err));
     const char *rows =
         ask(&plan, FIELD(1, "a", "'timestamp'") AND FIELD(2, "b", "'timestamptz'"), "FROM t");

@@ -4,11 +4,9 @@
  */
 #include "engine/scan/parquet.h"
 
-#include <inttypes.h>
-
 #include "engine/quote.h"
+#include "engine/scan/footers.h"
 #include "engine/scan/projection.h"
-#include "storage/io.h"
 
 typedef struct file_group {
     bergy_projection projection;
@@ -17,65 +15,19 @@ typedef struct file_group {
 } file_group;
 
 typedef struct scanner {
+    const bergy_file_request *request;
     bergy_arena *arena;
-    bergy_io *io;
-    const bergy_schema *schema;
-    bergy_map groups_by_schema; /* By a file's encoded schema. */
-    bergy_map groups;           /* By projection, which files of several schemas may share. */
+    bergy_arena *scratch;
+    const bergy_name_mapping *mapping;
+    bergy_map groups_by_shape; /* By a file's spec and encoded schema. */
+    bergy_map groups;          /* By projection, which files of several shapes may share. */
+    bergy_buffer key;
 } scanner;
-
-static bool has_identity_value(const bergy_task *task, const bergy_field *field)
-{
-    for (size_t i = 0; task->spec && i < task->spec->field_count; i++) {
-        const bergy_partition_field *partition = &task->spec->fields[i];
-        if (partition->transform.kind == BERGY_TRANSFORM_IDENTITY &&
-            i < task->file.partition_count && !task->file.partition[i].is_null &&
-            (partition->source_id == field->id ||
-             bergy_type_field(field->type, partition->source_id)))
-            return true;
-    }
-    return false;
-}
-
-/* A field that the file lacks is its identity partition value, else its default, else null. */
-static bergy_status check_absent(const scanner *scan, const bergy_projection *projection,
-                                 const bergy_task *task, bergy_error *err)
-{
-    for (size_t i = 0; i < projection->absent.count; i++) {
-        const bergy_field *field = projection->absent.items[i];
-        if (has_identity_value(task, field))
-            return bergy_fail(err, BERGY_UNSUPPORTED,
-                              "cannot read \"%s\", whose value is only in the file's partition",
-                              bergy_schema_field_name(scan->arena, scan->schema, field->id));
-        if (field->required && !field->initial_default)
-            return bergy_fail(err, BERGY_CORRUPT, "it lacks the required field \"%s\"",
-                              bergy_schema_field_name(scan->arena, scan->schema, field->id));
-    }
-    return BERGY_OK;
-}
-
-static bergy_status read_outline(bergy_parquet_outline *out, bergy_arena *arena, bergy_io *io,
-                                 const char *location, bergy_error *err)
-{
-    bergy_io_file file;
-    BERGY_TRY(bergy_io_stat(&file, io, location, err));
-    int64_t end = file.size - BERGY_PARQUET_TAIL_SIZE;
-    bergy_bytes tail = {0};
-    if (end >= 0)
-        BERGY_TRY(
-            bergy_io_read_range(&tail, io, arena, location, end, BERGY_PARQUET_TAIL_SIZE, err));
-    size_t size;
-    BERGY_TRY(bergy_parquet_footer_size(&size, tail, file.size, err));
-    bergy_bytes footer;
-    BERGY_TRY(
-        bergy_io_read_range(&footer, io, arena, location, end - (int64_t)size, (int64_t)size, err));
-    return bergy_parquet_outline_decode(out, footer, err);
-}
 
 static file_group *group_of(scanner *scan, const bergy_projection *projection)
 {
-    bergy_buffer key = {.arena = scan->arena};
-    bergy_buffer_print(&key, projection->request);
+    bergy_buffer key = {.arena = scan->scratch};
+    bergy_buffer_print(&key, projection->arguments);
     for (size_t i = 0; i < projection->columns.count; i++)
         bergy_buffer_printf(&key, ", %s", projection->columns.items[i]);
     file_group *group = bergy_map_get(&scan->groups, bergy_buffer_bytes(&key));
@@ -88,67 +40,102 @@ static file_group *group_of(scanner *scan, const bergy_projection *projection)
     return group;
 }
 
-static bergy_status find_group(file_group **out, scanner *scan, bergy_arena *scratch,
+static bergy_status find_group(file_group **out, scanner *scan, const bergy_spec *spec,
                                const bergy_parquet_outline *outline, bergy_error *err)
 {
-    *out = bergy_map_get(&scan->groups_by_schema, outline->schema);
+    uintptr_t spec_key = (uintptr_t)spec;
+    scan->key.size = 0;
+    bergy_buffer_append(&scan->key, &spec_key, sizeof spec_key);
+    bergy_buffer_append(&scan->key, outline->schema.data, outline->schema.size);
+    *out = bergy_map_get(&scan->groups_by_shape, bergy_buffer_bytes(&scan->key));
     if (*out)
         return BERGY_OK;
     bergy_parquet_node root;
-    BERGY_TRY(bergy_parquet_schema_decode(&root, scratch, outline, err));
+    BERGY_TRY(bergy_parquet_schema_decode(&root, scan->scratch, outline, err));
+    bergy_projection_request asked = {scan->request->schema, &root, spec, scan->mapping};
     bergy_projection projection;
-    BERGY_TRY(bergy_projection_make(&projection, scan->arena, scan->schema, &root, err));
+    BERGY_TRY(bergy_projection_make(&projection, scan->arena, &asked, err));
     *out = group_of(scan, &projection);
-    bergy_map_put(&scan->groups_by_schema, outline->schema, *out);
+    bergy_map_put(&scan->groups_by_shape, bergy_buffer_bytes(&scan->key), *out);
     return BERGY_OK;
 }
 
-static bergy_status add_task(scanner *scan, bergy_arena *scratch, const bergy_task *task,
-                             bergy_error *err)
+static bergy_status add_task(scanner *scan, const bergy_task *task,
+                             const bergy_parquet_outline *outline, bergy_error *err)
 {
-    bergy_parquet_outline outline;
-    BERGY_TRY(read_outline(&outline, scratch, scan->io, task->file.path, err));
-    if (outline.row_count != task->file.record_count)
-        return bergy_fail(err, BERGY_CORRUPT,
-                          "it has %" PRId64 " rows, but its manifest records %" PRId64,
-                          outline.row_count, task->file.record_count);
     file_group *group;
-    BERGY_TRY(find_group(&group, scan, scratch, &outline, err));
-    BERGY_TRY(check_absent(scan, &group->projection, task, err));
+    BERGY_TRY(find_group(&group, scan, task->spec, outline, err));
     const char *path;
-    BERGY_TRY(bergy_io_local_path(&path, scan->io, scan->arena, task->file.path, err));
+    BERGY_TRY(bergy_io_local_path(&path, scan->request->io, scan->arena, task->file.path, err));
     bergy_cell cell = bergy_cell_text(bergy_text_copy(scan->arena, path));
     bergy_values_add(group->paths, &cell);
     BERGY_PUSH(scan->arena, &group->tasks, task);
     return BERGY_OK;
 }
 
-/* Left to itself, DuckDB takes a folder "id=9" for a column, and skips NaN by the bounds. */
-static bergy_relation relation_of(bergy_arena *arena, const file_group *group)
+static const char *partition_value(const scanner *scan, const file_group *group,
+                                   const bergy_field *field)
 {
+    bergy_cell *cells = BERGY_NEW_ARRAY(scan->arena, bergy_cell, group->tasks.count);
+    for (size_t i = 0; i < group->tasks.count; i++) {
+        const bergy_task *task = group->tasks.items[i];
+        ptrdiff_t index = bergy_projection_identity_index(task->spec, field->id);
+        assert(index >= 0 && (size_t)index < task->file.partition_count);
+        cells[i] = bergy_cell_of(task->file.partition[index]);
+    }
+    return bergy_relation_constant(scan->arena, field->type, cells, group->tasks.count);
+}
+
+/* Left to itself, DuckDB takes a folder "id=9" for a column, and skips NaN by the bounds. */
+static bergy_relation relation_of(const scanner *scan, const file_group *group)
+{
+    const bergy_projection *projection = &group->projection;
     const char *from = bergy_quote_text(
-        arena, "read_parquet(%s, hive_partitioning = false, can_have_nan = true, schema = %s)",
-        bergy_values_files_sql(group->paths), group->projection.request);
-    return (bergy_relation){from, group->projection.columns, group->tasks};
+        scan->arena, "read_parquet(%s, hive_partitioning = false, can_have_nan = true, %s)",
+        bergy_values_files_sql(group->paths), projection->arguments);
+    if (projection->constants.count > 0) {
+        bergy_buffer sql = {.arena = scan->arena};
+        bergy_buffer_print(&sql, "(SELECT *, file_index, file_row_number");
+        for (size_t i = 0; i < projection->constants.count; i++) {
+            const bergy_field *field = projection->constants.items[i];
+            bergy_quote(&sql, ", %s AS p%d", partition_value(scan, group, field), field->id);
+        }
+        bergy_quote(&sql, " FROM %s)", from);
+        from = bergy_buffer_text(&sql);
+    }
+    return (bergy_relation){from, projection->columns, group->tasks};
+}
+
+static bergy_status add_relations(bergy_relations *out, scanner *scan, const bergy_task_list *tasks,
+                                  bergy_error *err)
+{
+    const bergy_file_request *request = scan->request;
+    const bergy_parquet_outline *outlines;
+    BERGY_TRY(bergy_name_mapping_parse(&scan->mapping, scan->scratch, request->name_mapping, err));
+    BERGY_TRY(bergy_footers_read(&outlines, scan->scratch, request, tasks, err));
+    for (size_t i = 0; i < tasks->count; i++) {
+        if (add_task(scan, tasks->items[i], &outlines[i], err) != BERGY_OK)
+            return bergy_wrap(err, "reading %s \"%s\"", request->kind, tasks->items[i]->file.path);
+    }
+    for (size_t i = 0; i < scan->groups.entries.count; i++)
+        BERGY_PUSH(scan->arena, out, relation_of(scan, scan->groups.entries.items[i].value));
+    return BERGY_OK;
 }
 
 bergy_status bergy_relations_add_parquet(bergy_relations *out, const bergy_file_request *request,
                                          const bergy_task_list *tasks, bergy_error *err)
 {
-    bergy_arena *arena = request->arena;
-    scanner scan = {arena, request->io, request->schema, {.arena = arena}, {.arena = arena}};
-    for (size_t i = 0; i < tasks->count; i++) {
-        if (bergy_engine_is_interrupted(request->engine))
-            return bergy_fail(err, BERGY_CANCELLED, "the statement was cancelled");
-        const bergy_task *task = tasks->items[i];
-        bergy_arena scratch;
-        bergy_arena_init(&scratch);
-        bergy_status status = add_task(&scan, &scratch, task, err);
-        bergy_arena_release(&scratch);
-        if (status != BERGY_OK)
-            return bergy_wrap(err, "reading %s \"%s\"", request->kind, task->file.path);
-    }
-    for (size_t i = 0; i < scan.groups.entries.count; i++)
-        BERGY_PUSH(arena, out, relation_of(arena, scan.groups.entries.items[i].value));
-    return BERGY_OK;
+    bergy_arena scratch;
+    bergy_arena_init(&scratch);
+    scanner scan = {
+        .request = request,
+        .arena = request->arena,
+        .scratch = &scratch,
+        .groups_by_shape.arena = &scratch,
+        .groups.arena = &scratch,
+        .key.arena = &scratch,
+    };
+    bergy_status status = add_relations(out, &scan, tasks, err);
+    bergy_arena_release(&scratch);
+    return status;
 }

@@ -5,12 +5,17 @@
 #include "engine/scan/projection.h"
 
 #include "engine/quote.h"
+#include "engine/scan/primitive.h"
+#include "engine/scan/stored.h"
 #include "engine/types.h"
 
 typedef struct projector {
     bergy_arena *arena;
-    const bergy_schema *schema;
+    const bergy_projection_request *asked;
     bergy_projection *projection;
+    bool by_name;
+    const bergy_field *int96_micros; /* A field that reads INT96 in each unit, or NULL. */
+    const bergy_field *int96_nanos;
     bergy_error *err;
 } projector;
 
@@ -28,19 +33,23 @@ typedef struct requests {
 } requests;
 
 static bergy_status read_field(reading *out, projector *p, const bergy_field *field,
-                               const bergy_parquet_node *node, const char *input);
+                               const bergy_stored_field *stored, const char *input);
 
 static requests no_requests(bergy_arena *arena)
 {
     return (requests){{.arena = arena}, {.arena = arena}};
 }
 
-static void request(requests *all, int64_t id, const char *name, const reading *read)
+static void request(requests *all, const projector *p, const bergy_stored_field *stored,
+                    const char *name, const reading *read)
 {
     const char *comma = all->entries.size ? ", " : "";
     bergy_quote(&all->members, "%s%I %s", comma, name, read->type);
-    bergy_quote(&all->entries, "%s%D: {name: %L, type: %L, default_value: NULL", comma, id, name,
-                read->type);
+    if (p->by_name)
+        bergy_quote(&all->entries, "%s%L", comma, stored->key);
+    else
+        bergy_quote(&all->entries, "%s%D", comma, stored->id);
+    bergy_quote(&all->entries, ": {name: %L, type: %L, default_value: NULL", name, read->type);
     if (read->children)
         bergy_quote(&all->entries, ", children: MAP {%s}", read->children);
     bergy_buffer_put(&all->entries, '}');
@@ -55,18 +64,18 @@ static reading struct_reading(bergy_arena *arena, requests *all)
 }
 
 /* `items` are a list's element, or a map's key and value. */
-static reading collection_reading(bergy_arena *arena, const bergy_parquet_node *entry,
+static reading collection_reading(const projector *p, const bergy_stored_field *stored,
                                   const reading *items)
 {
-    requests all = no_requests(arena);
+    requests all = no_requests(p->arena);
     reading read = {0};
-    if (entry->child_count == 1) {
-        request(&all, entry->children[0].field_id, "element", &items[0]);
-        read.type = bergy_quote_text(arena, "%s[]", items[0].type);
+    if (stored->kind == BERGY_STORED_LIST) {
+        request(&all, p, &stored->fields[0], "element", &items[0]);
+        read.type = bergy_quote_text(p->arena, "%s[]", items[0].type);
     } else {
-        request(&all, entry->children[0].field_id, "key", &items[0]);
-        request(&all, entry->children[1].field_id, "value", &items[1]);
-        read.type = bergy_quote_text(arena, "MAP(%s, %s)", items[0].type, items[1].type);
+        request(&all, p, &stored->fields[0], "key", &items[0]);
+        request(&all, p, &stored->fields[1], "value", &items[1]);
+        read.type = bergy_quote_text(p->arena, "MAP(%s, %s)", items[0].type, items[1].type);
     }
     read.children = bergy_buffer_text(&all.entries);
     return read;
@@ -74,7 +83,7 @@ static reading collection_reading(bergy_arena *arena, const bergy_parquet_node *
 
 static const char *name_of(const projector *p, const bergy_field *field)
 {
-    return bergy_schema_field_name(p->arena, p->schema, field->id);
+    return bergy_schema_field_name(p->arena, p->asked->schema, field->id);
 }
 
 static bergy_status refuse(projector *p, const bergy_field *field, const char *what)
@@ -89,233 +98,269 @@ static bergy_status mismatch(projector *p, const bergy_field *field)
                       name_of(p, field), bergy_type_name(p->arena, field->type));
 }
 
-/* DuckDB would read each such field as null. */
-static bergy_status check_ids(projector *p, const bergy_parquet_node *group)
+/* Read some leaf under `stored`, whose values are of no interest: only a leaf records nulls. */
+static reading read_witness(const projector *p, const bergy_stored_field *stored)
 {
-    for (size_t i = 0; i < group->child_count; i++) {
-        if (group->children[i].field_id == BERGY_ABSENT)
-            return bergy_fail(p->err, BERGY_UNSUPPORTED,
-                              "\"%s\" has no field id, and name mapping is not supported",
-                              group->children[i].name);
-    }
-    return BERGY_OK;
-}
-
-/* The repeated group in a list or map of the standard three levels; otherwise NULL. */
-static const bergy_parquet_node *entry_of(const bergy_parquet_node *node)
-{
-    if (node->child_count != 1)
-        return NULL;
-    const bergy_parquet_node *entry = &node->children[0];
-    bool is_list = node->annotation == BERGY_PARQUET_LIST;
-    if (!entry->is_repeated || entry->child_count != (is_list ? 1 : 2))
-        return NULL;
-    bool is_element =
-        bergy_text_equal(entry->name, "array") || bergy_text_ends_with(entry->name, "_tuple");
-    return is_list && is_element ? NULL : entry;
-}
-
-static bool is_collection(const bergy_parquet_node *node)
-{
-    return node->annotation == BERGY_PARQUET_LIST || node->annotation == BERGY_PARQUET_MAP;
-}
-
-/* Read some leaf under `node`, whose values are of no interest: only a leaf records nulls. */
-static bergy_status read_witness(reading *out, projector *p, const bergy_parquet_node *node)
-{
-    *out = (reading){.type = node->annotation == BERGY_PARQUET_VARIANT ? "VARIANT" : "VARCHAR"};
-    if (!node->is_group || node->annotation == BERGY_PARQUET_VARIANT)
-        return BERGY_OK;
-    const bergy_parquet_node *group = is_collection(node) ? entry_of(node) : node;
-    if (!group || group->child_count == 0)
-        return bergy_fail(p->err, BERGY_UNSUPPORTED, "cannot read the layout of \"%s\"",
-                          node->name);
-    BERGY_TRY(check_ids(p, group));
-    reading items[2] = {0};
-    BERGY_TRY(read_witness(&items[0], p, &group->children[0]));
-    if (group == node) {
+    if (stored->field_count == 0)
+        return (reading){.type = stored->kind == BERGY_STORED_VARIANT ? "VARIANT" : "VARCHAR"};
+    reading items[2] = {read_witness(p, &stored->fields[0])};
+    if (stored->is_flat)
+        return items[0];
+    if (stored->kind == BERGY_STORED_STRUCT) {
         requests all = no_requests(p->arena);
-        request(&all, group->children[0].field_id, "witness", &items[0]);
-        *out = struct_reading(p->arena, &all);
-        return BERGY_OK;
+        request(&all, p, &stored->fields[0], "witness", &items[0]);
+        return struct_reading(p->arena, &all);
     }
-    if (group->child_count == 2)
-        BERGY_TRY(read_witness(&items[1], p, &group->children[1]));
-    *out = collection_reading(p->arena, group, items);
-    return BERGY_OK;
-}
-
-/* Whether the file holds this type, or one that is promoted to it. DuckDB would cast any. */
-static bool holds(const bergy_parquet_node *node, const bergy_type *type)
-{
-    if (node->is_group || node->scale != (type->kind == BERGY_TYPE_DECIMAL ? type->scale : 0))
-        return false;
-    bool is_int32 = node->type == BERGY_PARQUET_INT32;
-    bool is_integer = is_int32 || node->type == BERGY_PARQUET_INT64;
-    bool is_bytes = node->type >= BERGY_PARQUET_BYTE_ARRAY;
-    switch (type->kind) {
-    case BERGY_TYPE_BOOLEAN:
-        return node->type == BERGY_PARQUET_BOOLEAN;
-    case BERGY_TYPE_INT:
-    case BERGY_TYPE_LONG:
-    case BERGY_TYPE_TIME:
-        return is_integer;
-    case BERGY_TYPE_DATE:
-        return is_int32;
-    case BERGY_TYPE_FLOAT:
-        return node->type == BERGY_PARQUET_FLOAT;
-    case BERGY_TYPE_DOUBLE:
-        return node->type == BERGY_PARQUET_FLOAT || node->type == BERGY_PARQUET_DOUBLE;
-    case BERGY_TYPE_DECIMAL:
-        return is_integer || is_bytes;
-    case BERGY_TYPE_TIMESTAMP:
-    case BERGY_TYPE_TIMESTAMP_NS:
-        return is_integer || node->type == BERGY_PARQUET_INT96;
-    case BERGY_TYPE_TIMESTAMPTZ:
-    case BERGY_TYPE_TIMESTAMPTZ_NS:
-        return node->type == BERGY_PARQUET_INT64 || node->type == BERGY_PARQUET_INT96;
-    default:
-        return is_bytes;
-    }
-}
-
-static reading converted(projector *p, const char *type, const char *format, const char *input)
-{
-    return (reading){.type = type, .value = bergy_quote_text(p->arena, format, input)};
+    if (stored->kind == BERGY_STORED_MAP)
+        items[1] = read_witness(p, &stored->fields[1]);
+    return collection_reading(p, stored, items);
 }
 
 static bergy_status read_primitive(reading *out, projector *p, const bergy_field *field,
                                    const bergy_parquet_node *node, const char *input)
 {
-    if (!holds(node, field->type))
+    if (!bergy_primitive_is_held(node, field->type))
         return mismatch(p, field);
     bergy_type_kind kind = field->type->kind;
-    bool is_utc = node->annotation == BERGY_PARQUET_TIMESTAMP && node->is_utc;
     bool is_nanos = kind == BERGY_TYPE_TIMESTAMP_NS || kind == BERGY_TYPE_TIMESTAMPTZ_NS;
-    if (is_nanos && node->type == BERGY_PARQUET_INT96)
-        return refuse(p, field, "INT96");
-    if (is_nanos && is_utc != (kind == BERGY_TYPE_TIMESTAMPTZ_NS))
-        return refuse(p, field, is_utc ? "a timestamp with a zone" : "a timestamp without a zone");
-
-    if (kind == BERGY_TYPE_TIMESTAMP && is_utc)
-        *out = converted(p, "TIMESTAMPTZ", "timezone('UTC', %s)", input);
-    else if (kind == BERGY_TYPE_TIMESTAMPTZ && !is_utc)
-        *out = converted(p, "TIMESTAMP", "timezone('UTC', %s)", input);
-    else if (kind == BERGY_TYPE_STRING && node->annotation == BERGY_PARQUET_PLAIN)
-        *out = converted(p, "BLOB", "decode(%s)", input);
-    else if (kind == BERGY_TYPE_BINARY && node->annotation == BERGY_PARQUET_TEXT)
-        *out = converted(p, "VARCHAR", "encode(%s)", input);
-    else
-        *out = (reading){.type = bergy_type_sql(p->arena, field->type)};
+    if (node->type == BERGY_PARQUET_INT96)
+        *(is_nanos ? &p->int96_nanos : &p->int96_micros) = field;
+    bergy_conversion conversion = bergy_primitive_conversion(p->arena, node, field->type, input);
+    *out = (reading){.type = conversion.type, .value = conversion.value};
     return BERGY_OK;
 }
 
-static const bergy_parquet_node *child_of(const bergy_parquet_node *group, const bergy_field *field)
+static const bergy_stored_field *binary_named(const bergy_stored_field *group, const char *name)
 {
-    for (size_t i = 0; field->type->kind != BERGY_TYPE_UNKNOWN && i < group->child_count; i++) {
-        if (group->children[i].field_id == field->id)
-            return &group->children[i];
+    for (size_t i = 0; i < group->field_count; i++) {
+        const bergy_stored_field *part = &group->fields[i];
+        if (part->kind == BERGY_STORED_PRIMITIVE && bergy_text_equal(part->key, name))
+            return part->node->type == BERGY_PARQUET_BYTE_ARRAY ? part : NULL;
     }
     return NULL;
 }
 
+/* DuckDB decodes a variant only if it has Parquet's annotation, which Trino leaves out. */
+static bergy_status read_variant(reading *out, projector *p, const bergy_field *field,
+                                 const bergy_stored_field *stored, const char *input)
+{
+    *out = (reading){.type = "VARIANT"};
+    if (stored->kind == BERGY_STORED_VARIANT)
+        return BERGY_OK;
+    const bergy_stored_field *metadata = binary_named(stored, "metadata");
+    const bergy_stored_field *value = binary_named(stored, "value");
+    if (stored->kind != BERGY_STORED_STRUCT || !metadata)
+        return mismatch(p, field);
+    if (!value || stored->field_count != 2)
+        return refuse(p, field, "a shredded variant without Parquet's annotation");
+    requests parts = no_requests(p->arena);
+    request(&parts, p, metadata, "m", &(reading){.type = "BLOB"});
+    request(&parts, p, value, "v", &(reading){.type = "BLOB"});
+    *out = struct_reading(p->arena, &parts);
+    out->value = bergy_quote_text(
+        p->arena, "variant_bytes_to_variant(struct_extract(%s, 'm') || struct_extract(%s, 'v'))",
+        input, input);
+    return BERGY_OK;
+}
+
+ptrdiff_t bergy_projection_identity_index(const bergy_spec *spec, int32_t source_id)
+{
+    for (size_t i = 0; spec && i < spec->field_count; i++) {
+        if (spec->fields[i].source_id == source_id &&
+            spec->fields[i].transform.kind == BERGY_TRANSFORM_IDENTITY)
+            return (ptrdiff_t)i;
+    }
+    return -1;
+}
+
+static bool is_in_partition(const projector *p, const bergy_field *field)
+{
+    return bergy_projection_identity_index(p->asked->spec, field->id) >= 0;
+}
+
+/* The specification's order: the field with that id, the partition's value, the mapped field. */
+static const bergy_stored_field *find_stored(const projector *p, const bergy_stored_field *group,
+                                             const bergy_field *field)
+{
+    const bergy_stored_field *mapped = NULL;
+    for (size_t i = 0; field->type->kind != BERGY_TYPE_UNKNOWN && i < group->field_count; i++) {
+        const bergy_stored_field *stored = &group->fields[i];
+        if (stored->id == field->id && !stored->is_mapped)
+            return stored;
+        if (stored->id == field->id && !mapped)
+            mapped = stored;
+    }
+    return is_in_partition(p, field) ? NULL : mapped;
+}
+
+static bool holds_partition_source(const projector *p, const bergy_type *type)
+{
+    for (size_t i = 0; type->kind == BERGY_TYPE_STRUCT && i < type->field_count; i++) {
+        if (is_in_partition(p, &type->fields[i]) || holds_partition_source(p, type->fields[i].type))
+            return true;
+    }
+    return false;
+}
+
+static const char *struct_value(bergy_arena *arena, const bergy_type *type,
+                                const bergy_strings *values)
+{
+    bergy_buffer value = {.arena = arena};
+    for (size_t i = 0; i < values->count; i++)
+        bergy_quote(&value, "%s%I: %s", i ? ", " : "{", bergy_type_sql_field_name(arena, type, i),
+                    values->items[i]);
+    bergy_buffer_put(&value, '}');
+    return bergy_buffer_text(&value);
+}
+
+/* `witness` is null just where the struct is. */
+static const char *unless_null(bergy_arena *arena, const char *witness, const char *value)
+{
+    return bergy_quote_text(arena, "CASE WHEN %s IS NOT NULL THEN %s END", witness, value);
+}
+
+static bergy_status absent_value(const char **out, projector *p, const bergy_field *field);
+
+/* A struct that only the partition records is there if one of its values is. */
+static bergy_status absent_struct(const char **out, projector *p, const bergy_field *field)
+{
+    bergy_strings values = {0};
+    size_t first = p->projection->constants.count;
+    for (size_t i = 0; i < field->type->field_count; i++) {
+        const char *value;
+        BERGY_TRY(absent_value(&value, p, &field->type->fields[i]));
+        BERGY_PUSH(p->arena, &values, value);
+    }
+    bergy_buffer witness = {.arena = p->arena};
+    for (size_t i = first; i < p->projection->constants.count; i++)
+        bergy_quote(&witness, "%sCAST(p%d AS VARCHAR)", i > first ? ", " : "coalesce(",
+                    p->projection->constants.items[i]->id);
+    bergy_buffer_put(&witness, ')');
+    *out = struct_value(p->arena, field->type, &values);
+    if (!field->required)
+        *out = unless_null(p->arena, bergy_buffer_text(&witness), *out);
+    return BERGY_OK;
+}
+
+/* A field that the file lacks is its identity partition value, else its default, else null. */
 static bergy_status absent_value(const char **out, projector *p, const bergy_field *field)
 {
+    if (is_in_partition(p, field)) {
+        BERGY_PUSH(p->arena, &p->projection->constants, field);
+        *out = bergy_quote_text(p->arena, "p%d", field->id);
+        return BERGY_OK;
+    }
+    if (holds_partition_source(p, field->type))
+        return absent_struct(out, p, field);
+    if (field->required && !field->initial_default)
+        return bergy_fail(p->err, BERGY_CORRUPT, "it lacks the required field \"%s\"",
+                          name_of(p, field));
     bergy_cell cell = bergy_cell_null();
     if (field->initial_default && bergy_cell_from_json(&cell, p->arena, field->type,
                                                        field->initial_default, p->err) != BERGY_OK)
         return bergy_wrap(p->err, "reading the default of \"%s\"", name_of(p, field));
-    BERGY_PUSH(p->arena, &p->projection->absent, field);
     *out = bergy_quote_text(p->arena, "%C", field->type, &cell);
+    return BERGY_OK;
+}
+
+/* With nothing to say which field it is, its values would be dropped in silence. */
+static bergy_status check_ids(projector *p, const bergy_stored_field *group)
+{
+    for (size_t i = 0; !p->asked->mapping && i < group->field_count; i++) {
+        if (group->fields[i].id == BERGY_ABSENT)
+            return bergy_fail(p->err, BERGY_UNSUPPORTED,
+                              "\"%s\" has no field id, and the table has no name mapping",
+                              group->fields[i].node->name);
+    }
     return BERGY_OK;
 }
 
 /** The fields of a struct, or the columns of the table. */
 typedef struct members {
     requests requested;
+    reading last; /* Of the last field that was requested. */
     bergy_strings values;
     bool are_as_read;
 } members;
 
+static const char *member_input(const projector *p, const bergy_stored_field *group,
+                                const char *input, const char *name)
+{
+    if (!input)
+        return bergy_quote_text(p->arena, "%I", name);
+    return group->is_flat ? input
+                          : bergy_quote_text(p->arena, "struct_extract(%s, %L)", input, name);
+}
+
 /* `input` is the struct, or NULL for the table. */
 static bergy_status read_members(members *out, projector *p, const bergy_type *type,
-                                 const bergy_parquet_node *group, const char *input)
+                                 const bergy_stored_field *group, const char *input)
 {
     *out = (members){.requested = no_requests(p->arena), .are_as_read = true};
     BERGY_TRY(check_ids(p, group));
     for (size_t i = 0; i < type->field_count; i++) {
         const bergy_field *field = &type->fields[i];
-        const bergy_parquet_node *node = child_of(group, field);
+        const bergy_stored_field *stored = find_stored(p, group, field);
         const char *name = input ? bergy_type_sql_field_name(p->arena, type, i)
                                  : bergy_text_format(p->arena, "c%d", field->id);
-        const char *member = input
-                                 ? bergy_quote_text(p->arena, "struct_extract(%s, %L)", input, name)
-                                 : bergy_quote_text(p->arena, "%I", name);
+        const char *member = member_input(p, group, input, name);
         reading read = {0};
-        if (node) {
-            BERGY_TRY(read_field(&read, p, field, node, member));
-            request(&out->requested, field->id, name, &read);
+        if (stored) {
+            BERGY_TRY(read_field(&read, p, field, stored, member));
+            request(&out->requested, p, stored, name, &read);
+            out->last = read;
         } else {
             BERGY_TRY(absent_value(&read.value, p, field));
         }
         out->are_as_read = out->are_as_read && !read.value;
         BERGY_PUSH(p->arena, &out->values, read.value ? read.value : member);
     }
-    if (out->requested.entries.size > 0)
-        return BERGY_OK;
-    reading witness;
-    BERGY_TRY(read_witness(&witness, p, &group->children[0]));
-    request(&out->requested, group->children[0].field_id, "witness", &witness);
-    out->are_as_read = false;
+    if (out->requested.entries.size == 0) {
+        out->last = read_witness(p, &group->fields[0]);
+        request(&out->requested, p, &group->fields[0], "witness", &out->last);
+        out->are_as_read = false;
+    }
     return BERGY_OK;
 }
 
 static bergy_status read_struct(reading *out, projector *p, const bergy_field *field,
-                                const bergy_parquet_node *node, const char *input)
+                                const bergy_stored_field *stored, const char *input)
 {
-    if (node->child_count == 0 || node->annotation != BERGY_PARQUET_PLAIN)
+    if (stored->kind != BERGY_STORED_STRUCT)
         return mismatch(p, field);
     members all;
-    BERGY_TRY(read_members(&all, p, field->type, node, input));
-    *out = struct_reading(p->arena, &all.requested);
-    if (all.are_as_read)
-        return BERGY_OK;
-    bergy_buffer value = {.arena = p->arena};
-    bergy_quote(&value, "CASE WHEN %s IS NOT NULL THEN {", input);
-    for (size_t i = 0; i < all.values.count; i++)
-        bergy_quote(&value, "%s%I: %s", i ? ", " : "",
-                    bergy_type_sql_field_name(p->arena, field->type, i), all.values.items[i]);
-    bergy_buffer_print(&value, "} END");
-    out->value = bergy_buffer_text(&value);
+    BERGY_TRY(read_members(&all, p, field->type, stored, input));
+    *out = stored->is_flat ? all.last : struct_reading(p->arena, &all.requested);
+    /* A flat struct is the element of a two-level list, which is never null. */
+    if (stored->is_flat)
+        out->value = struct_value(p->arena, field->type, &all.values);
+    else if (!all.are_as_read)
+        out->value = unless_null(p->arena, input, struct_value(p->arena, field->type, &all.values));
     return BERGY_OK;
 }
 
 static bergy_status read_collection(reading *out, projector *p, const bergy_field *field,
-                                    const bergy_parquet_node *node, const char *input)
+                                    const bergy_stored_field *stored, const char *input)
 {
     bool is_list = field->type->kind == BERGY_TYPE_LIST;
-    const bergy_parquet_node *entry = entry_of(node);
-    if (!node->is_group)
+    if (stored->kind != (is_list ? BERGY_STORED_LIST : BERGY_STORED_MAP))
         return mismatch(p, field);
-    if (!entry || node->annotation != (is_list ? BERGY_PARQUET_LIST : BERGY_PARQUET_MAP))
-        return refuse(p, field, is_list ? "a list in a legacy layout" : "a map in a legacy layout");
-    BERGY_TRY(check_ids(p, entry));
 
     const char *item =
         bergy_quote_text(p->arena, "%I", bergy_text_format(p->arena, "e%d", field->id));
     reading items[2] = {0};
     const char *values[2] = {0};
-    for (size_t i = 0; i < entry->child_count; i++) {
+    for (size_t i = 0; i < stored->field_count; i++) {
         const bergy_field *inner = &field->type->fields[i];
-        if (entry->children[i].field_id != inner->id)
+        if (stored->fields[i].id != inner->id && stored->fields[i].id != BERGY_ABSENT)
             return mismatch(p, field);
         const char *part = is_list ? item
                                    : bergy_quote_text(p->arena, "struct_extract(%s, %L)", item,
                                                       i ? "value" : "key");
-        BERGY_TRY(read_field(&items[i], p, inner, &entry->children[i], part));
+        BERGY_TRY(read_field(&items[i], p, inner, &stored->fields[i], part));
         values[i] = items[i].value ? items[i].value : part;
     }
-    *out = collection_reading(p->arena, entry, items);
+    *out = collection_reading(p, stored, items);
     if (is_list && items[0].value)
         out->value =
             bergy_quote_text(p->arena, "list_transform(%s, lambda %s: %s)", input, item, values[0]);
@@ -329,39 +374,44 @@ static bergy_status read_collection(reading *out, projector *p, const bergy_fiel
 
 /* `input` is the expression for what DuckDB reads. */
 static bergy_status read_field(reading *out, projector *p, const bergy_field *field,
-                               const bergy_parquet_node *node, const char *input)
+                               const bergy_stored_field *stored, const char *input)
 {
-    if (node->is_repeated)
-        return refuse(p, field, "a repeated field outside a list");
+    bool is_primitive = stored->kind == BERGY_STORED_PRIMITIVE;
+    if (field->type->kind == BERGY_TYPE_UNKNOWN ||
+        (is_primitive && stored->node->annotation == BERGY_PARQUET_NULL)) {
+        *out = read_witness(p, stored);
+        out->value = bergy_quote_text(p->arena, "CAST(NULL AS %T)", field->type);
+        return BERGY_OK;
+    }
     switch (field->type->kind) {
     case BERGY_TYPE_STRUCT:
-        return read_struct(out, p, field, node, input);
+        return read_struct(out, p, field, stored, input);
     case BERGY_TYPE_LIST:
     case BERGY_TYPE_MAP:
-        return read_collection(out, p, field, node, input);
-    case BERGY_TYPE_UNKNOWN:
-        BERGY_TRY(read_witness(out, p, node));
-        out->value = "NULL";
-        return BERGY_OK;
+        return read_collection(out, p, field, stored, input);
     case BERGY_TYPE_VARIANT:
-        if (node->annotation != BERGY_PARQUET_VARIANT)
-            return refuse(p, field, "a variant without Parquet's annotation");
-        *out = (reading){.type = "VARIANT"};
-        return BERGY_OK;
+        return read_variant(out, p, field, stored, input);
     default:
-        return read_primitive(out, p, field, node, input);
+        return is_primitive ? read_primitive(out, p, field, stored->node, input)
+                            : mismatch(p, field);
     }
 }
 
 bergy_status bergy_projection_make(bergy_projection *out, bergy_arena *arena,
-                                   const bergy_schema *schema, const bergy_parquet_node *file,
-                                   bergy_error *err)
+                                   const bergy_projection_request *asked, bergy_error *err)
 {
     *out = (bergy_projection){0};
-    projector p = {.arena = arena, .schema = schema, .projection = out, .err = err};
+    bergy_stored_schema file;
+    BERGY_TRY(bergy_stored_schema_make(&file, arena, asked->file, asked->mapping, err));
+    projector p = {arena, asked, out, .by_name = file.needs_names, .err = err};
     members all;
-    BERGY_TRY(read_members(&all, &p, schema->root, file, NULL));
-    out->request = bergy_quote_text(arena, "MAP {%s}", bergy_buffer_text(&all.requested.entries));
+    BERGY_TRY(read_members(&all, &p, asked->schema->root, &file.root, NULL));
+    /* DuckDB takes one unit for the whole file, and nanoseconds end in 2262. */
+    if (p.int96_nanos && p.int96_micros)
+        return refuse(&p, p.int96_nanos, "INT96, together with INT96 columns of microseconds");
+    out->arguments = bergy_quote_text(arena, "%sschema = MAP {%s}",
+                                      p.int96_nanos ? "int96_as = 'timestamp_ns', " : "",
+                                      bergy_buffer_text(&all.requested.entries));
     out->columns = all.values;
     return BERGY_OK;
 }

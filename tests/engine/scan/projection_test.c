@@ -1,4 +1,4 @@
-/* Layouts that older writers made, and DuckDB cannot. By field id it reads them as null. */
+/* Layouts that no writer should make. layouts_test.py reads the legacy ones from real files. */
 #include "engine/scan/projection.h"
 
 #include "support/testing.h"
@@ -39,16 +39,17 @@ static bergy_status project(bergy_parquet_node column)
     assert_ok(bergy_schema_from_json(&schema, test_arena, json, test_err));
     bergy_parquet_node root = group("root", BERGY_ABSENT, column);
     bergy_projection projection;
-    return bergy_projection_make(&projection, test_arena, schema, &root, test_err);
+    return bergy_projection_make(&projection, test_arena,
+                                 &(bergy_projection_request){schema, &root}, test_err);
 }
 
-TEST(only_a_list_of_three_levels_is_read)
+TEST(a_layout_that_is_no_list_is_refused)
 {
-    assert_ok(project(list(group("list", BERGY_ABSENT, leaf(2)))));
-    assert_fails(project(list(leaf(2))), BERGY_UNSUPPORTED, "\"l\", which is stored as a list in");
-    assert_fails(project(list(group("array", 2, leaf(3)))), BERGY_UNSUPPORTED, "legacy layout");
-    assert_fails(project(list(group("l_tuple", 2, leaf(3)))), BERGY_UNSUPPORTED, "legacy layout");
-    assert_fails(project(repeated(leaf(1))), BERGY_UNSUPPORTED, "repeated field");
+    bergy_parquet_node sound = list(group("list", BERGY_ABSENT, leaf(2)));
+    assert_ok(project(sound));
+    sound.children[0].is_repeated = false;
+    assert_fails(project(sound), BERGY_UNSUPPORTED, "a list with no repeated field");
+    assert_fails(project(list(group("array", 2, leaf(3)))), BERGY_CORRUPT, "another type than int");
 }
 
 TEST(an_element_with_another_id_is_not_null)
