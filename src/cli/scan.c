@@ -1,10 +1,9 @@
 /* bergy scan and bergy plan: a table by its path, with no catalog. */
-#include "engine/scan.h"
-
 #include <string.h>
 
-#include "base/map.h"
 #include "cli/output.h"
+#include "sql/plain_filter.h"
+#include "sql/where.h"
 #include "table/plan.h"
 #include "table/standalone.h"
 
@@ -14,13 +13,25 @@ typedef struct target {
     const bergy_metadata *metadata;
     const bergy_snapshot *snapshot;
     const bergy_schema *schema;
-    bergy_engine *engine; /* DuckDB starts only when it is used. */
-    bergy_plan plan;
+    bergy_engine *engine;    /* DuckDB starts only when it is used. */
+    const bergy_span *where; /* Or NULL. */
 } target;
 
 static void free_engine(void *engine)
 {
     bergy_engine_free(engine);
+}
+
+static bergy_status parse_where(const bergy_span **out, bergy_call *call, bergy_error *err)
+{
+    const char *text = bergy_call_value(call, "where");
+    if (!text)
+        return BERGY_OK;
+    bergy_parser *parser = BERGY_NEW(call->arena, bergy_parser);
+    BERGY_TRY(bergy_parser_open_text(parser, call->arena, text, err));
+    bergy_span span = bergy_parser_rest(parser);
+    *out = bergy_arena_copy(call->arena, &span, sizeof span);
+    return BERGY_OK;
 }
 
 static bergy_status open_target(target *out, bergy_call *call, bergy_error *err)
@@ -32,6 +43,7 @@ static bergy_status open_target(target *out, bergy_call *call, bergy_error *err)
 
     *out = (target){.io = bergy_io_local(), .engine = bergy_engine_new(NULL)};
     bergy_arena_defer(call->arena, free_engine, out->engine);
+    BERGY_TRY(parse_where(&out->where, call, err));
     BERGY_TRY(
         bergy_standalone_open(&out->metadata, call->arena, out->io, call->operands.items[0], err));
     if (bergy_call_has(call, "moved"))
@@ -45,11 +57,8 @@ static bergy_status open_target(target *out, bergy_call *call, bergy_error *err)
     return BERGY_OK;
 }
 
-static bergy_status plan_target(target *table, bergy_call *call, bergy_error *err)
+static bergy_status suggest_moved(bergy_status status, const bergy_call *call, bergy_error *err)
 {
-    bergy_plan_options options = {0};
-    bergy_status status = bergy_plan_scan(&table->plan, call->arena, table->io, table->metadata,
-                                          table->snapshot, &options, err);
     bool is_elsewhere = status == BERGY_NOT_FOUND ||
                         (status == BERGY_UNSUPPORTED && strstr(err->message, "storage scheme"));
     if (is_elsewhere && !bergy_call_has(call, "moved"))
@@ -67,13 +76,13 @@ static bergy_status print_rows(const bergy_call *call, bergy_rows *rows, bergy_e
 static bergy_status run_scan(bergy_call *call, bergy_error *err)
 {
     target table;
-    const char *sql;
     bergy_rows *rows;
     BERGY_TRY(open_target(&table, call, err));
-    BERGY_TRY(plan_target(&table, call, err));
-    BERGY_TRY(bergy_engine_scan(&sql, call->arena, table.engine, table.io, table.schema,
-                                &table.plan, NULL, err));
-    BERGY_TRY(bergy_engine_query(&rows, table.engine, sql, err));
+    bergy_status status =
+        bergy_where_select(&rows, call->arena, table.engine, table.io, table.metadata,
+                           table.snapshot, table.schema, table.where, err);
+    if (status != BERGY_OK)
+        return suggest_moved(status, call, err);
     for (size_t i = 0; i < table.schema->root->field_count; i++)
         bergy_rows_rename(rows, i, table.schema->root->fields[i].name);
     return print_rows(call, rows, err);
@@ -120,19 +129,6 @@ static bergy_values *list_files(bergy_arena *arena, const bergy_plan *plan)
     return values;
 }
 
-/* One may apply to many data files. */
-static int64_t count_delete_files(bergy_arena *arena, const bergy_plan *plan)
-{
-    bergy_map seen = {.arena = arena};
-    for (size_t i = 0; i < plan->tasks.count; i++) {
-        for (size_t j = 0; j < plan->tasks.items[i].delete_count; j++) {
-            uintptr_t entry = (uintptr_t)plan->tasks.items[i].deletes[j];
-            bergy_map_put(&seen, BERGY_KEY(entry), NULL);
-        }
-    }
-    return (int64_t)seen.entries.count;
-}
-
 static bergy_values *summarise(bergy_arena *arena, const bergy_plan *plan)
 {
     const bergy_field columns[] = {
@@ -141,8 +137,8 @@ static bergy_values *summarise(bergy_arena *arena, const bergy_plan *plan)
         COLUMN("manifests_read", LONG), COLUMN("manifests_skipped", LONG),
     };
     const bergy_cell cells[] = {
-        bergy_cell_integer((int64_t)plan->tasks.count),
-        bergy_cell_integer(count_delete_files(arena, plan)),
+        bergy_cell_integer((int64_t)plan->data_files),
+        bergy_cell_integer((int64_t)plan->delete_files),
         bergy_cell_integer(plan->record_count),
         bergy_cell_integer(plan->size_bytes),
         bergy_cell_integer((int64_t)plan->manifests_read),
@@ -153,19 +149,42 @@ static bergy_values *summarise(bergy_arena *arena, const bergy_plan *plan)
     return values;
 }
 
+/* Starting DuckDB takes longer than planning most tables. */
+static bergy_status read_filter(const bergy_expression **out, bergy_arena *arena,
+                                const target *table, bergy_error *err)
+{
+    bergy_where where = {bergy_plain_filter(*table->where, table->schema)};
+    if (!where.filter)
+        BERGY_TRY(bergy_where_read(&where, arena, table->engine, table->schema, NULL, *table->where,
+                                   err));
+    *out = where.filter;
+    return BERGY_OK;
+}
+
 static bergy_status run_plan(bergy_call *call, bergy_error *err)
 {
     target table;
+    bergy_plan_options options = {0};
     BERGY_TRY(open_target(&table, call, err));
-    BERGY_TRY(plan_target(&table, call, err));
-    bergy_values *values = bergy_call_has(call, "summary") ? summarise(call->arena, &table.plan)
-                                                           : list_files(call->arena, &table.plan);
+    if (table.where)
+        BERGY_TRY(read_filter(&options.filter, call->arena, &table, err));
+    bergy_plan plan;
+    bool is_summary = bergy_call_has(call, "summary");
+    bergy_status status = is_summary ? bergy_plan_stream(&plan, table.io, table.metadata,
+                                                         table.snapshot, &options, NULL, NULL, err)
+                                     : bergy_plan_scan(&plan, call->arena, table.io, table.metadata,
+                                                       table.snapshot, &options, err);
+    if (status != BERGY_OK)
+        return suggest_moved(status, call, err);
+    bergy_values *values =
+        is_summary ? summarise(call->arena, &plan) : list_files(call->arena, &plan);
     return print_rows(call, bergy_rows_from_values(values), err);
 }
 
 /* `scan` takes all but the first. */
 static const bergy_option options[] = {
     {"summary", NULL, "print one row of totals"},
+    {"where", "EXPR", "only the rows for which this SQL expression is true"},
     {"snapshot", "ID", "read that snapshot, with the schema that it was written with"},
     {"moved", NULL, "the table was copied: find its files in the folder above metadata/"},
     {NULL},
