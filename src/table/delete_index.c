@@ -4,8 +4,11 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "format/predicate.h"
+
 enum {
-    PATH_FIELD_ID = 2147483546 /* Of "file_path" in a position delete file. */
+    PATH_FIELD_ID = 2147483546, /* Of "file_path" in a position delete file. */
+    UUID_HALF = 8,
 };
 
 /* What a file's statistics show of one column. */
@@ -54,11 +57,6 @@ static bool is_equality(const bergy_data_file *file)
     return file->content == BERGY_CONTENT_EQUALITY_DELETES;
 }
 
-static bool is_real(const bergy_type *type)
-{
-    return type->kind == BERGY_TYPE_FLOAT || type->kind == BERGY_TYPE_DOUBLE;
-}
-
 static bool bounds_deletes(const bergy_data_file *file, int32_t field_id)
 {
     if (!is_equality(file))
@@ -93,7 +91,7 @@ static bergy_bytes partition_key(bergy_buffer *out, const bergy_data_file *file,
     for (size_t i = 0; i < file->partition_count; i++) {
         const bergy_type *type = partition_type->fields[i].type;
         bergy_value value = file->partition[i];
-        if (!value.is_null && is_real(type) && isnan(value.real))
+        if (!value.is_null && bergy_type_is_real(type) && isnan(value.real))
             value.real = NAN;
         if (!value.is_null)
             bergy_value_encode(out, type, &value);
@@ -110,13 +108,18 @@ static extent extent_of(const bergy_data_file *file, const bergy_field *field)
     if (!stats)
         return known;
     const bergy_type *type = field->type;
-    known.may_have_null = stats->null_count != 0;
+    /* Not every writer counts a field as null in the rows where its struct is. */
+    known.may_have_null = stats->null_count != 0 || stats->value_count != file->record_count;
     known.may_have_value = stats->null_count <= 0 || stats->null_count != stats->value_count;
     /* Bounds leave out NaN, and some writers' are inverted. */
-    known.has_bounds = !is_real(type) && stats->lower_bound.data && stats->upper_bound.data &&
+    known.has_bounds = !bergy_type_is_real(type) && stats->lower_bound.data &&
+                       stats->upper_bound.data &&
                        bergy_value_decode(&known.lower, type, stats->lower_bound) &&
                        bergy_value_decode(&known.upper, type, stats->upper_bound) &&
                        bergy_value_compare(type, &known.lower, &known.upper) <= 0;
+    /* Java has ordered UUIDs as two signed halves, so the second half of a bound proves nothing. */
+    if (known.has_bounds && type->kind == BERGY_TYPE_UUID)
+        known.lower.bytes.size = known.upper.bytes.size = UUID_HALF;
     return known;
 }
 
@@ -160,9 +163,7 @@ static const bergy_field *key_field(bergy_delete_index *index, int32_t id)
     if (bergy_map_has(&index->key_fields, BERGY_KEY(id)))
         return bergy_map_get(&index->key_fields, BERGY_KEY(id));
     const bergy_field *field = bergy_metadata_field(index->metadata, id);
-    /* The kinds from geometry on have no order. */
-    if (field &&
-        (field->type->kind == BERGY_TYPE_UNKNOWN || field->type->kind >= BERGY_TYPE_GEOMETRY))
+    if (field && !bergy_type_is_ordered(field->type))
         field = NULL;
     bergy_map_put(&index->key_fields, BERGY_KEY(id), field);
     if (field)

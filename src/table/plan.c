@@ -79,13 +79,21 @@ static bool may_match(const spec_view *view, const bergy_data_file *file)
     return !view->evaluator || bergy_file_may_match(view->evaluator, file);
 }
 
+static bool needs_delete(const reading *self, const bergy_data_file *file)
+{
+    const spec_view *view = self->job->view;
+    if (view->evaluator && self->planner->options.whole_files)
+        return bergy_partition_may_match(view->evaluator, file->partition);
+    return may_match(view, file);
+}
+
 static bergy_status read_delete(const bergy_manifest_entry *entry, void *context, bergy_error *err)
 {
     (void)err;
     const reading *self = context;
     manifest_job *job = self->job;
     bergy_manifest_entry narrow = bergy_delete_narrow(&self->space->stats, entry);
-    if (!may_match(job->view, &narrow.file)) {
+    if (!needs_delete(self, &narrow.file)) {
         job->found.delete_files_skipped++;
         return BERGY_OK;
     }

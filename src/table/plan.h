@@ -32,6 +32,8 @@ typedef struct bergy_plan_options {
     size_t stats_id_count;
     /* Bound, or NULL. It only prunes: the reader must still apply it to the rows. */
     const struct bergy_expression *filter;
+    /* Keep the deletes of rows that fail the filter too. Whoever rewrites a file needs them. */
+    bool whole_files;
     size_t thread_count; /* Or 0 for as many cores as the manifests can keep busy. */
 } bergy_plan_options;
 
