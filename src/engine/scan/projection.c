@@ -77,7 +77,7 @@ static reading collection_reading(const projector *p, const bergy_stored_field *
         request(&all, p, &stored->fields[1], "value", &items[1]);
         read.type = bergy_quote_text(p->arena, "MAP(%s, %s)", items[0].type, items[1].type);
     }
-    read.children = bergy_buffer_text(&all.entries);
+    read.children = stored->is_whole ? NULL : bergy_buffer_text(&all.entries);
     return read;
 }
 
@@ -101,6 +101,8 @@ static bergy_status mismatch(projector *p, const bergy_field *field)
 /* Read some leaf under `stored`, whose values are of no interest: only a leaf records nulls. */
 static reading read_witness(const projector *p, const bergy_stored_field *stored)
 {
+    if (stored->is_whole)
+        return (reading){.type = "MAP(VARCHAR, VARCHAR)"};
     if (stored->field_count == 0)
         return (reading){.type = stored->kind == BERGY_STORED_VARIANT ? "VARIANT" : "VARCHAR"};
     reading items[2] = {read_witness(p, &stored->fields[0])};
@@ -354,6 +356,8 @@ static bergy_status read_collection(reading *out, projector *p, const bergy_fiel
         const bergy_field *inner = &field->type->fields[i];
         if (stored->fields[i].id != inner->id && stored->fields[i].id != BERGY_ABSENT)
             return mismatch(p, field);
+        if (stored->is_whole && bergy_type_is_nested(inner->type))
+            return refuse(p, field, "a map of nested values, with other names than key and value");
         const char *part = is_list ? item
                                    : bergy_quote_text(p->arena, "struct_extract(%s, %L)", item,
                                                       i ? "value" : "key");

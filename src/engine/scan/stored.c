@@ -119,6 +119,7 @@ static bergy_status describe_map(bergy_stored_field *field, surveyor *s,
     for (size_t i = 0; i < 2; i++) {
         const bergy_parquet_node *child = &entry->children[i];
         field->fields[i] = field_of(child, names[i]);
+        field->is_whole |= !bergy_text_equal(child->name, names[i]);
         BERGY_TRY(describe_inner(&field->fields[i], s, mapping, names[i], child->is_repeated));
     }
     return BERGY_OK;

@@ -16,9 +16,11 @@ typedef enum bergy_stored_kind {
 typedef struct bergy_stored_field {
     bergy_stored_kind kind;
     const bergy_parquet_node *node;
-    int64_t id;      /* Its own, else the mapping's, else BERGY_ABSENT. */
-    bool is_mapped;  /* The id is not its own. */
-    bool is_flat;    /* A struct in whose place DuckDB gives its only field. */
+    int64_t id;     /* Its own, else the mapping's, else BERGY_ABSENT. */
+    bool is_mapped; /* The id is not its own. */
+    bool is_flat;   /* A struct in whose place DuckDB gives its only field. */
+    /* A map whose parts are not called "key" and "value". DuckDB reads it only as a whole. */
+    bool is_whole;
     const char *key; /* The name that DuckDB knows it by. */
     /* A struct's fields; a list's element; a map's key and value. */
     struct bergy_stored_field *fields;
