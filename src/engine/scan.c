@@ -1,20 +1,194 @@
+/*
+ * Files are read in three parts, so that each pays only for its own deletes: those with none, those
+ * with deleted positions, and those with equality deletes as well.
+ */
 #include "engine/scan.h"
 
+#include "engine/positions.h"
 #include "engine/quote.h"
-#include "engine/scan/relation.h"
+#include "engine/scan/equality.h"
+#include "engine/scan/live.h"
+#include "engine/scan/metadata_columns.h"
 #include "format/column_properties.h"
 
-/* Without `values`, the columns are null. */
-static void print_select(bergy_buffer *out, const bergy_type *root, const bergy_strings *values)
+typedef struct output {
+    const char *name;
+    bergy_field field;
+    unsigned column; /* The flag of a metadata column, or 0. */
+    bool is_stored;  /* Whether it is read from the files. */
+} output;
+
+typedef struct scanner {
+    bergy_file_request table;
+    const bergy_plan *plan;
+    bergy_scan_options options;
+    BERGY_VECTOR(output) outputs;
+    const bergy_type *stored; /* A struct of the outputs that are read, in order. */
+    bergy_bitmap **deleted;   /* For each task, or NULL. */
+} scanner;
+
+static bool is_wanted(const bergy_scan_options *options, int32_t id)
 {
-    for (size_t i = 0; i < root->field_count; i++) {
-        bergy_buffer_print(out, i ? ", " : "SELECT ");
-        if (values)
-            bergy_buffer_print(out, values->items[i]);
-        else
-            bergy_quote(out, "CAST(NULL AS %T)", root->fields[i].type);
-        bergy_quote(out, " AS %I", bergy_type_sql_field_name(out->arena, root, i));
+    for (size_t i = 0; i < options->column_id_count; i++) {
+        if (options->column_ids[i] == id)
+            return true;
     }
+    return !options->column_ids;
+}
+
+static bergy_status add_metadata_column(scanner *scan, unsigned column, bergy_error *err)
+{
+    bergy_arena *arena = scan->table.arena;
+    const char *prefix = scan->options.metadata_prefix;
+    output added = {.column = column};
+    added.name =
+        bergy_text_format(arena, "%s%s", prefix ? prefix : "", bergy_scan_column_name(column));
+    if (bergy_type_field_named(scan->table.schema->root, added.name))
+        return BERGY_OK;
+    BERGY_TRY(
+        bergy_metadata_column_field(&added.field, arena, column, scan->options.metadata, err));
+    added.field.name = added.name;
+    added.is_stored = added.field.id != 0;
+    BERGY_PUSH(arena, &scan->outputs, added);
+    return BERGY_OK;
+}
+
+static bergy_status list_outputs(scanner *scan, bergy_error *err)
+{
+    bergy_arena *arena = scan->table.arena;
+    const bergy_type *root = scan->table.schema->root;
+    for (size_t i = 0; i < root->field_count; i++)
+        BERGY_PUSH(arena, &scan->outputs,
+                   (output){bergy_type_sql_field_name(arena, root, i), root->fields[i],
+                            .is_stored = is_wanted(&scan->options, root->fields[i].id)});
+    for (unsigned column = 1; column <= BERGY_SCAN_TASK; column <<= 1) {
+        if (scan->options.metadata_columns & column)
+            BERGY_TRY(add_metadata_column(scan, column, err));
+    }
+    bergy_field *fields = BERGY_NEW_ARRAY(arena, bergy_field, scan->outputs.count);
+    size_t count = 0;
+    for (size_t i = 0; i < scan->outputs.count; i++) {
+        if (scan->outputs.items[i].is_stored)
+            fields[count++] = scan->outputs.items[i].field;
+    }
+    scan->stored = bergy_type_nested(arena, BERGY_TYPE_STRUCT, fields, count);
+    return BERGY_OK;
+}
+
+/* `stored` is what the files hold for it, or NULL. With no relation, it is null. */
+static const char *value_of(const scanner *scan, const output *column, const char *stored,
+                            const bergy_relation *relation)
+{
+    bergy_arena *arena = scan->table.arena;
+    if (!column->column || !relation)
+        return stored ? stored : bergy_quote_text(arena, "CAST(NULL AS %T)", column->field.type);
+    const char *value = bergy_metadata_column_sql(arena, column->column, column->field.type,
+                                                  scan->options.metadata, scan->plan, relation);
+    return stored ? bergy_quote_text(arena, "coalesce(%s, %s)", stored, value) : value;
+}
+
+/* The relation has the columns of `read`. Numbers for names leave any other name free to use. */
+static void print_select(bergy_buffer *out, const scanner *scan, const bergy_type *read,
+                         const bergy_relation *relation)
+{
+    size_t next = 0;
+    for (size_t i = 0; i < scan->outputs.count; i++) {
+        const output *column = &scan->outputs.items[i];
+        const char *stored = NULL;
+        if (relation && column->is_stored) {
+            stored = relation->columns.items[next];
+            /* A struct may have been read with a dropped key in it. */
+            if (!bergy_type_equal(read->fields[next++].type, column->field.type))
+                stored = bergy_quote_text(out->arena, "CAST(%s AS %T)", stored, column->field.type);
+        }
+        bergy_quote(out, "%s %s AS o%z", i ? "," : "SELECT",
+                    value_of(scan, column, stored, relation), i);
+    }
+}
+
+static bergy_status print_from(bergy_buffer *out, const scanner *scan,
+                               const bergy_relation *relation, bergy_error *err)
+{
+    size_t count = relation->tasks.count;
+    bergy_bitmap **deleted = BERGY_NEW_ARRAY(out->arena, bergy_bitmap *, count);
+    bool has_deletes = false;
+    for (size_t i = 0; i < count; i++) {
+        deleted[i] = scan->deleted[relation->tasks.items[i] - scan->plan->tasks.items];
+        has_deletes = has_deletes || deleted[i];
+    }
+    bergy_quote(out, " FROM %s", relation->from);
+    if (!has_deletes)
+        return BERGY_OK;
+    const char *live;
+    BERGY_TRY(bergy_live_condition(&live, out->arena, scan->table.engine, deleted, count, err));
+    bergy_quote(out, " WHERE %s", live);
+    return BERGY_OK;
+}
+
+/* With `equality`, the rows also have the columns that its joins need. */
+static bergy_status print_files(bergy_buffer *out, const scanner *scan,
+                                const bergy_task_list *tasks, bergy_equality *equality,
+                                bergy_error *err)
+{
+    bergy_schema *schema = BERGY_NEW(out->arena, bergy_schema);
+    schema->root = equality ? bergy_equality_add_keys(equality, scan->stored) : scan->stored;
+    bergy_file_request request = scan->table;
+    request.schema = schema;
+    bergy_relations relations = {0};
+    BERGY_TRY(bergy_relations_add(&relations, &request, tasks, err));
+    for (size_t i = 0; i < relations.count; i++) {
+        bergy_buffer_print(out, out->size > 0 ? " UNION ALL " : "");
+        print_select(out, scan, schema->root, &relations.items[i]);
+        if (equality)
+            bergy_equality_print_columns(out, equality, schema->root, &relations.items[i]);
+        BERGY_TRY(print_from(out, scan, &relations.items[i], err));
+    }
+    return BERGY_OK;
+}
+
+static bergy_status print_joined(bergy_buffer *out, const scanner *scan,
+                                 const bergy_task_list *tasks, bergy_error *err)
+{
+    bergy_equality *equality;
+    BERGY_TRY(bergy_equality_new(&equality, &scan->table, scan->options.metadata, tasks, err));
+    bergy_buffer files = {.arena = out->arena};
+    BERGY_TRY(print_files(&files, scan, tasks, equality, err));
+    bergy_buffer_print(out, out->size > 0 ? " UNION ALL " : "");
+    for (size_t i = 0; i < scan->outputs.count; i++)
+        bergy_quote(out, "%s o%z", i ? "," : "SELECT", i);
+    bergy_quote(out, " FROM (%s) AS t", bergy_buffer_text(&files));
+    return bergy_equality_print_joins(out, equality, err);
+}
+
+static bool has_equality_deletes(const bergy_task *task)
+{
+    for (size_t i = 0; i < task->delete_count; i++) {
+        if (task->deletes[i]->file.content == BERGY_CONTENT_EQUALITY_DELETES)
+            return true;
+    }
+    return false;
+}
+
+static bergy_status print_tasks(bergy_buffer *out, scanner *scan, bergy_error *err)
+{
+    bergy_arena *arena = out->arena;
+    const bergy_tasks *tasks = &scan->plan->tasks;
+    scan->deleted = BERGY_NEW_ARRAY(arena, bergy_bitmap *, tasks->count);
+    BERGY_TRY(bergy_deleted_positions(scan->deleted, arena, scan->table.io,
+                                      bergy_engine_position_reader(arena, scan->table.engine),
+                                      tasks->items, tasks->count, err));
+    bergy_task_list clean = {0};
+    bergy_task_list filtered = {0};
+    bergy_task_list joined = {0};
+    for (size_t i = 0; i < tasks->count; i++) {
+        const bergy_task *task = &tasks->items[i];
+        bergy_task_list *part = scan->deleted[i] ? &filtered : &clean;
+        part = has_equality_deletes(task) ? &joined : part;
+        BERGY_PUSH(arena, part, task);
+    }
+    BERGY_TRY(print_files(out, scan, &clean, NULL, err));
+    BERGY_TRY(print_files(out, scan, &filtered, NULL, err));
+    return joined.count > 0 ? print_joined(out, scan, &joined, err) : BERGY_OK;
 }
 
 bergy_status bergy_engine_scan(const char **out, bergy_arena *arena, bergy_engine *engine,
@@ -25,30 +199,24 @@ bergy_status bergy_engine_scan(const char **out, bergy_arena *arena, bergy_engin
     *out = NULL;
     if (schema->root->field_count == 0)
         return bergy_fail(err, BERGY_UNSUPPORTED, "cannot read a table that has no columns");
-    if (options && options->metadata_columns)
-        return bergy_fail(err, BERGY_UNSUPPORTED, "metadata columns are not supported");
-    bergy_file_request request = {arena, engine, io, schema, .kind = "data file"};
-    if (options && options->metadata)
-        request.name_mapping =
-            bergy_json_get_string(options->metadata->properties, BERGY_NAME_MAPPING_PROPERTY);
-    bergy_task_list tasks = {0};
-    for (size_t i = 0; plan && i < plan->tasks.count; i++) {
-        if (plan->tasks.items[i].delete_count > 0)
-            return bergy_fail(err, BERGY_UNSUPPORTED, "delete files are not supported");
-        BERGY_PUSH(arena, &tasks, &plan->tasks.items[i]);
+    scanner scan = {{arena, engine, io, schema, .kind = "data file"}, plan};
+    if (options)
+        scan.options = *options;
+    if (scan.options.metadata)
+        scan.table.name_mapping =
+            bergy_json_get_string(scan.options.metadata->properties, BERGY_NAME_MAPPING_PROPERTY);
+    BERGY_TRY(list_outputs(&scan, err));
+    bergy_buffer rows = {.arena = arena};
+    if (plan && plan->tasks.count > 0) {
+        BERGY_TRY(print_tasks(&rows, &scan, err));
+    } else {
+        print_select(&rows, &scan, NULL, NULL);
+        bergy_buffer_print(&rows, " WHERE false");
     }
-    bergy_relations relations = {0};
-    BERGY_TRY(bergy_relations_add(&relations, &request, &tasks, err));
     bergy_buffer sql = {.arena = arena};
-    for (size_t i = 0; i < relations.count; i++) {
-        bergy_buffer_print(&sql, i ? " UNION ALL " : "");
-        print_select(&sql, schema->root, &relations.items[i].columns);
-        bergy_quote(&sql, " FROM %s", relations.items[i].from);
-    }
-    if (sql.size == 0) {
-        print_select(&sql, schema->root, NULL);
-        bergy_buffer_print(&sql, " WHERE false");
-    }
+    for (size_t i = 0; i < scan.outputs.count; i++)
+        bergy_quote(&sql, "%s o%z AS %I", i ? "," : "SELECT", i, scan.outputs.items[i].name);
+    bergy_quote(&sql, " FROM (%s)", bergy_buffer_text(&rows));
     *out = bergy_buffer_text(&sql);
     return BERGY_OK;
 }

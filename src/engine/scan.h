@@ -8,6 +8,12 @@
 struct bergy_io;
 struct bergy_plan;
 
+/** The field ids under which data files store row lineage. */
+enum {
+    BERGY_FIELD_ID_ROW_ID = 2147483540,
+    BERGY_FIELD_ID_LAST_UPDATED_SEQUENCE_NUMBER = 2147483539,
+};
+
 /** The metadata columns. Those that are asked for follow the table's columns, in this order. */
 enum {
     BERGY_SCAN_FILE = 1 << 0,
@@ -39,6 +45,8 @@ typedef struct bergy_scan_options {
 /**
  * A SELECT that gives the live rows of the plan's files as `schema`, matching columns by field id.
  * With no plan or no tasks it has the columns and no rows. `options` may be NULL.
+ *
+ * Equality deletes apply by partition and sequence number to every task that lists any of them.
  *
  * It works on `engine` until `arena` is released. Making it may run statements on `engine`.
  */

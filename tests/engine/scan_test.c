@@ -228,9 +228,6 @@ TEST(a_task_that_would_be_misread_is_refused)
     bergy_task *task = add(&plan, "SELECT 1 a", "a:1");
     const bergy_task sound = *task;
 
-    task->delete_count = 1;
-    assert_fails(scan(&sql, &plan, fields), BERGY_UNSUPPORTED, "delete files");
-    *task = sound;
     task->file.format = BERGY_FILE_ORC;
     assert_fails(scan(&sql, &plan, fields), BERGY_UNSUPPORTED, "ORC");
     *task = sound;

@@ -49,6 +49,11 @@ def write_avro(path, schema, rows, codec="null", block_size=100):
     return path
 
 
+def bounds(name, key_id):
+    pair = record(name, (key_id, "key", "int"), (key_id + 1, "value", "bytes"))
+    return ["null", {"type": "array", "logicalType": "map", "items": pair}]
+
+
 def entry_schema(partition):
     data_file = record(
         "r2",
@@ -58,12 +63,20 @@ def entry_schema(partition):
         (102, "partition", record("r102", *partition)),
         (103, "record_count", "long"),
         (104, "file_size_in_bytes", "long"),
+        (125, "lower_bounds", bounds("k126_v127", 126)),
+        (128, "upper_bounds", bounds("k129_v130", 129)),
         (135, "equality_ids", ["null", {"type": "array", "items": "int", "element-id": 136}]),
         (143, "referenced_data_file", ["null", "string"]),
         (144, "content_offset", ["null", "long"]),
         (145, "content_size_in_bytes", ["null", "long"]),
     )
-    return record("manifest_entry", (0, "status", "int"), (2, "data_file", data_file))
+    return record(
+        "manifest_entry",
+        (0, "status", "int"),
+        (3, "sequence_number", ["null", "long"]),
+        (4, "file_sequence_number", ["null", "long"]),
+        (2, "data_file", data_file),
+    )
 
 
 LIST_SCHEMA = record(
@@ -149,7 +162,9 @@ class AvroTable:
 
     def write_manifest(self, name, content, files, codec):
         partition = [(1000 + i, f"p{i}", kind) for i, (_, kind) in enumerate(self.identity)]
-        entries = [{"status": 1, "data_file": file} for file in files]
+        # A file's dictionary may also hold members of its entry.
+        entries = [{"status": 1, "data_file": file} | file for file in files]
+        added = [entry for entry in entries if entry["status"] == 1]
         path = write_avro(self.folder / name, entry_schema(partition), entries, codec)
         return {field["name"]: 0 for field in LIST_SCHEMA["fields"]} | {
             "manifest_path": str(path),
@@ -158,8 +173,9 @@ class AvroTable:
             "sequence_number": 1 + content,
             "min_sequence_number": 1 + content,
             "added_snapshot_id": 1,
-            "added_files_count": len(files),
-            "added_rows_count": sum(file["record_count"] for file in files),
+            "added_files_count": len(added),
+            "deleted_files_count": len(files) - len(added),
+            "added_rows_count": sum(file["record_count"] for file in added),
         }
 
     def write_snapshot(self, codec):
@@ -169,7 +185,8 @@ class AvroTable:
         if deletes:
             manifests.append(self.write_manifest("delete-manifest.avro", 1, deletes, codec))
         path = write_avro(self.folder / "list.avro", LIST_SCHEMA, manifests, codec, block_size=1)
-        totals = {"total-data-files": str(len(data)), "total-delete-files": str(len(deletes))}
+        live = [file for file in deletes if file.get("status") != 2]
+        totals = {"total-data-files": str(len(data)), "total-delete-files": str(len(live))}
         return {
             "snapshot-id": 1,
             "sequence-number": 2,

@@ -57,6 +57,13 @@ static bergy_bytes keep_schema(worker *self, bergy_bytes schema)
     return (bergy_bytes){copy, schema.size};
 }
 
+/* Some tables count too few rows in a delete file. Nothing relies on that count. */
+static bool is_count_plausible(const bergy_data_file *file, int64_t row_count)
+{
+    return file->content == BERGY_CONTENT_DATA ? row_count == file->record_count
+                                               : row_count >= file->record_count;
+}
+
 static bergy_status read_one(size_t index, size_t thread, void *context, bergy_error *err)
 {
     const reader *self = context;
@@ -70,7 +77,7 @@ static bergy_status read_one(size_t index, size_t thread, void *context, bergy_e
     if (status == BERGY_OK)
         outline->schema = keep_schema(&self->workers[thread], outline->schema);
     bergy_arena_release(&scratch);
-    if (status == BERGY_OK && outline->row_count != file->record_count)
+    if (status == BERGY_OK && !is_count_plausible(file, outline->row_count))
         status = bergy_fail(err, BERGY_CORRUPT,
                             "it has %" PRId64 " rows, but its manifest records %" PRId64,
                             outline->row_count, file->record_count);

@@ -1,4 +1,5 @@
 /* The metadata tables with a row for each manifest entry. */
+#include "engine/partition_column.h"
 #include "sql/metadata/metrics.h"
 
 enum {
@@ -140,7 +141,7 @@ static bergy_status start_listing(listing *out, const bergy_subject *subject, be
 {
     out->subject = subject;
     out->metrics = bergy_readable_metrics_column(subject->arena, subject->metadata->schema);
-    return bergy_partition_column(&out->partition, subject, err);
+    return bergy_partition_column(&out->partition, subject->arena, subject->metadata, err);
 }
 
 static bergy_status list_files(bergy_values **out, const bergy_subject *subject,

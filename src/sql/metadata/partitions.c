@@ -1,4 +1,5 @@
 /* The metadata table `partitions`. */
+#include "engine/partition_column.h"
 #include "sql/metadata/tables.h"
 
 typedef struct partition_totals {
@@ -102,7 +103,7 @@ bergy_status bergy_make_partitions(bergy_values **out, const bergy_subject *subj
     census all = {.subject = subject, .totals = {.arena = subject->arena}};
     bergy_manifest_query query = {
         .parts = BERGY_READ_PARTITION, .live_only = true, .visit = count_entry, .context = &all};
-    BERGY_TRY(bergy_partition_column(&all.column, subject, err));
+    BERGY_TRY(bergy_partition_column(&all.column, subject->arena, subject->metadata, err));
     BERGY_TRY(bergy_subject_visit(subject, NULL, &query, err));
 
     const bergy_field columns[] = {

@@ -57,14 +57,4 @@ bergy_status bergy_subject_manifests(bergy_manifest_files *out, const bergy_subj
 bergy_status bergy_subject_visit(const bergy_subject *subject, const bergy_manifest_content *only,
                                  const bergy_manifest_query *query, bergy_error *err);
 
-/**
- * The column `partition`: a struct of the fields of every spec, in order of id, less those whose
- * source column was dropped. Tables leave it out when it has no field.
- */
-bergy_status bergy_partition_column(bergy_field *out, const bergy_subject *subject,
-                                    bergy_error *err);
-/** A copy of the file's partition, as a value of that struct. */
-bergy_cell bergy_partition_cell(bergy_arena *arena, const bergy_metadata *metadata,
-                                const bergy_type *type, const bergy_data_file *file);
-
 #endif

@@ -1,7 +1,7 @@
-/* One struct for the partitions of all of a table's specs. */
+#include "engine/partition_column.h"
+
 #include <stdlib.h>
 
-#include "sql/metadata/tables.h"
 #include "table/manifests.h"
 
 typedef struct merged_field {
@@ -54,19 +54,19 @@ static int compare_ids(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-bergy_status bergy_partition_column(bergy_field *out, const bergy_subject *subject,
+bergy_status bergy_partition_column(bergy_field *out, bergy_arena *arena, const bergy_metadata *metadata,
                                     bergy_error *err)
 {
-    bergy_map by_id = {.arena = subject->arena};
-    for (size_t i = 0; i < subject->metadata->spec_count; i++)
-        BERGY_TRY(merge_spec(&by_id, subject->metadata, subject->metadata->specs[i], err));
+    bergy_map by_id = {.arena = arena};
+    for (size_t i = 0; i < metadata->spec_count; i++)
+        BERGY_TRY(merge_spec(&by_id, metadata, metadata->specs[i], err));
 
     size_t count = by_id.entries.count;
-    bergy_field *fields = BERGY_NEW_ARRAY(subject->arena, bergy_field, count);
+    bergy_field *fields = BERGY_NEW_ARRAY(arena, bergy_field, count);
     for (size_t i = 0; i < count; i++)
         fields[i] = ((const merged_field *)by_id.entries.items[i].value)->field;
     qsort(fields, count, sizeof *fields, compare_ids);
-    *out = bergy_column_struct(subject->arena, "partition", fields, count);
+    *out = (bergy_field){.name = "partition", .type = bergy_type_nested(arena, BERGY_TYPE_STRUCT, fields, count)};
     return BERGY_OK;
 }
 

@@ -1,0 +1,11 @@
+/* Position delete files, read for table/. */
+#ifndef BERGY_ENGINE_POSITIONS_H
+#define BERGY_ENGINE_POSITIONS_H
+
+#include "engine/engine.h"
+#include "table/positions.h"
+
+/** It runs statements on `engine`, and lives as long as `arena`. */
+bergy_position_reader *bergy_engine_position_reader(bergy_arena *arena, bergy_engine *engine);
+
+#endif
