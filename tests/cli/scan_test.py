@@ -1,10 +1,12 @@
 """bergy scan and bergy plan."""
 
 import json
+import os
 import shutil
 
 import pyarrow as pa
 import pytest
+from support import avro_table
 from support.avro_table import column
 from support.foreign import SNAPSHOT_ID, ForeignTable, read
 
@@ -35,6 +37,15 @@ def test_a_filter_prunes_files_and_rows(lake, table):
     output = lake.run("plan", path, "--where", "id > 1", "--summary", "--format", "jsonl").stdout
     assert json.loads(output).items() >= {"data_files": 2, "delete_files": 0}.items()
     assert not lake.path.exists()
+
+
+@pytest.mark.parametrize(("where", "starts"), [("id IN (2, 3)", False), ("id = 1 + 1", True)])
+def test_a_plain_filter_starts_no_duckdb(lake, table, tmp_path, monkeypatch, where, starts):
+    # An engine that starts makes a folder there to spill into.
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    os.utime(tmp_path, (0, 0))
+    lake.run("plan", table.save(), "--where", where)
+    assert (tmp_path.stat().st_mtime != 0) == starts
 
 
 @pytest.mark.parametrize("command", ["scan", "plan"])
@@ -92,6 +103,21 @@ def test_a_day_is_an_int_or_a_date(lake, tmp_path):
     rows = read(lake, "plan", table.save(), "--where", "\"at\" >= DATE '1970-01-02'")
     assert [row[3] for row in rows] == ["p0=1970-01-02"] * 2
     assert read(lake, "plan", table.save(), "--where", "\"at\" < DATE '1969-01-01'") == []
+
+
+def test_equality_ids_may_be_longs(lake, tmp_path, monkeypatch):
+    schema = json.dumps(avro_table.entry_schema([]))
+    assert '"items": "int"' in schema
+    schema = json.loads(schema.replace('"items": "int"', '"items": "long"'))
+    monkeypatch.setattr(avro_table, "entry_schema", lambda _: schema)
+    table = avro_table.AvroTable(tmp_path, [column(1, "k", "long")])
+    fields = [(1, "k", pa.int64())]
+    table.add_parquet("rows.parquet", fields, [{"k": 1}, {"k": 2}])
+    table.add_parquet(
+        "keys.parquet", fields, [{"k": 1}], content=avro_table.EQUALITY, equality_ids=[1]
+    )
+    assert read(lake, "scan", table.commit()) == [(2,)]
+    assert [row[-1] for row in read(lake, "plan", table.commit())] == [1]
 
 
 def test_a_field_that_became_void_keeps_its_old_values(lake, table):
