@@ -54,8 +54,8 @@ static int compare_ids(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-bergy_status bergy_partition_column(bergy_field *out, bergy_arena *arena, const bergy_metadata *metadata,
-                                    bergy_error *err)
+bergy_status bergy_partition_column(bergy_field *out, bergy_arena *arena,
+                                    const bergy_metadata *metadata, bergy_error *err)
 {
     bergy_map by_id = {.arena = arena};
     for (size_t i = 0; i < metadata->spec_count; i++)
@@ -66,7 +66,8 @@ bergy_status bergy_partition_column(bergy_field *out, bergy_arena *arena, const 
     for (size_t i = 0; i < count; i++)
         fields[i] = ((const merged_field *)by_id.entries.items[i].value)->field;
     qsort(fields, count, sizeof *fields, compare_ids);
-    *out = (bergy_field){.name = "partition", .type = bergy_type_nested(arena, BERGY_TYPE_STRUCT, fields, count)};
+    *out = (bergy_field){.name = "partition",
+                         .type = bergy_type_nested(arena, BERGY_TYPE_STRUCT, fields, count)};
     return BERGY_OK;
 }
 

@@ -156,8 +156,13 @@ static bergy_status print_joined(bergy_buffer *out, const scanner *scan,
     bergy_buffer_print(out, out->size > 0 ? " UNION ALL " : "");
     for (size_t i = 0; i < scan->outputs.count; i++)
         bergy_quote(out, "%s o%z", i ? "," : "SELECT", i);
-    bergy_quote(out, " FROM (%s) AS t", bergy_buffer_text(&files));
-    return bergy_equality_print_joins(out, equality, err);
+    const char *fence;
+    BERGY_TRY(bergy_live_fence(&fence, scan->table.engine, err));
+    bergy_quote(out, " FROM (SELECT *, %s AS fence FROM (%s) AS t", fence,
+                bergy_buffer_text(&files));
+    BERGY_TRY(bergy_equality_print_joins(out, equality, err));
+    bergy_buffer_print(out, ") WHERE fence");
+    return BERGY_OK;
 }
 
 static bool has_equality_deletes(const bergy_task *task)

@@ -4,10 +4,10 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "table/positions.h"
 #include "format/predicate.h"
 
 enum {
-    PATH_FIELD_ID = 2147483546, /* Of "file_path" in a position delete file. */
     UUID_HALF = 8,
 };
 
@@ -60,7 +60,7 @@ static bool is_equality(const bergy_data_file *file)
 static bool bounds_deletes(const bergy_data_file *file, int32_t field_id)
 {
     if (!is_equality(file))
-        return field_id == PATH_FIELD_ID;
+        return field_id == BERGY_FIELD_ID_DELETED_PATH;
     for (size_t i = 0; i < file->equality_id_count; i++) {
         if (file->equality_ids[i] == field_id)
             return true;
@@ -140,7 +140,7 @@ static bergy_bytes referenced_path(const bergy_data_file *file)
 {
     if (file->referenced_data_file)
         return bergy_bytes_of(file->referenced_data_file);
-    const bergy_column_stats *paths = bergy_data_file_stats(file, PATH_FIELD_ID);
+    const bergy_column_stats *paths = bergy_data_file_stats(file, BERGY_FIELD_ID_DELETED_PATH);
     if (paths && paths->lower_bound.size > 0 &&
         bergy_bytes_equal(paths->lower_bound, paths->upper_bound))
         return paths->lower_bound;

@@ -100,8 +100,8 @@ static bergy_status add_file(bergy_equality *self, const bergy_manifest_entry *e
     delete_file *added = BERGY_NEW(self->table.arena, delete_file);
     added->task = (bergy_task){.file = *file, .sequence_number = entry->sequence_number};
     added->partition = partition_number(self, data);
-    bool is_global = !data->spec || file->spec_id != data->spec->id ||
-                     bergy_spec_is_unpartitioned(data->spec);
+    bool is_global =
+        !data->spec || file->spec_id != data->spec->id || bergy_spec_is_unpartitioned(data->spec);
     key_set *set = set_of(self, file, is_global);
     BERGY_PUSH(self->table.arena, &set->files, &added->task);
     return BERGY_OK;
@@ -267,7 +267,8 @@ static bergy_status print_join(bergy_buffer *out, const bergy_equality *self, co
     bool compares = !is_newer_than_all_data(self, set);
     bergy_buffer_print(out, " ANTI JOIN (");
     if (compares)
-        bergy_buffer_print(out, "SELECT * REPLACE (max(sequence_number) AS sequence_number) FROM (");
+        bergy_buffer_print(out,
+                           "SELECT * REPLACE (max(sequence_number) AS sequence_number) FROM (");
     BERGY_TRY(print_files(out, self, set, err));
     bergy_quote(out, "%s) AS d%z", compares ? ") GROUP BY ALL" : "", number);
     for (size_t i = 0; i < set->id_count; i++)

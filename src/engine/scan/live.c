@@ -7,6 +7,7 @@
 #include "engine/quote.h"
 
 #define FUNCTION "bergy_live"
+#define FENCE_FUNCTION "bergy_fence"
 
 enum {
     WINDOW_SIZE = 4096, /* In positions. DuckDB reads 2048 rows at a time. */
@@ -42,7 +43,8 @@ static bool is_consecutive(const uint64_t *files, const int64_t *positions, size
 {
     uint64_t differences = 0;
     for (size_t i = 0; i < count; i++)
-        differences |= (files[i] ^ files[0]) | (((uint64_t)positions[i] - i) ^ (uint64_t)*positions);
+        differences |=
+            (files[i] ^ files[0]) | (((uint64_t)positions[i] - i) ^ (uint64_t)*positions);
     return differences == 0;
 }
 
@@ -104,4 +106,25 @@ bergy_status bergy_live_condition(const char **out, bergy_arena *arena, bergy_en
     *out = bergy_quote_text(arena, FUNCTION "(%D, CAST(file_index AS BIGINT), file_row_number)",
                             bergy_publish(arena, "deleted rows", rows));
     return BERGY_OK;
+}
+
+static void pass_rows(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output)
+{
+    (void)info;
+    memset(duckdb_vector_get_data(output), true, duckdb_data_chunk_get_size(input));
+}
+
+static void define_fence(duckdb_scalar_function function)
+{
+    duckdb_logical_type boolean = duckdb_create_logical_type(DUCKDB_TYPE_BOOLEAN);
+    duckdb_scalar_function_set_return_type(function, boolean);
+    duckdb_scalar_function_set_function(function, pass_rows);
+    duckdb_scalar_function_set_volatile(function);
+    duckdb_destroy_logical_type(&boolean);
+}
+
+bergy_status bergy_live_fence(const char **out, bergy_engine *engine, bergy_error *err)
+{
+    *out = FENCE_FUNCTION "()";
+    return bergy_engine_define(engine, FENCE_FUNCTION, define_fence, err);
 }

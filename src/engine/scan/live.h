@@ -1,4 +1,4 @@
-/* A SQL condition that drops rows by their positions. */
+/* SQL conditions that keep deleted rows from a query. */
 #ifndef BERGY_ENGINE_SCAN_LIVE_H
 #define BERGY_ENGINE_SCAN_LIVE_H
 
@@ -11,5 +11,11 @@
  */
 bergy_status bergy_live_condition(const char **out, bergy_arena *arena, bergy_engine *engine,
                                   bergy_bitmap *const *deleted, size_t count, bergy_error *err);
+
+/**
+ * A value that is always true, but that DuckDB cannot know. It moves no filter that might fail
+ * below a test of this as a subquery's column, where that filter would meet rows that a join drops.
+ */
+bergy_status bergy_live_fence(const char **out, bergy_engine *engine, bergy_error *err);
 
 #endif

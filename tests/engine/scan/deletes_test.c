@@ -177,10 +177,31 @@ TEST(vectors_of_any_density_hold_under_any_filter)
     }
 }
 
+TEST(a_deleted_row_cannot_fail_a_query)
+{
+    static const char *const queries[] = {
+        "SELECT id FROM t WHERE part::INT > 0",
+        "SELECT id FROM t WHERE part::INT > 0 AND id >= 0",
+        "SELECT id FROM t WHERE (1 - id) * 9223372036854775807 + 1 > 0",
+        "SELECT sum(part::INT) FROM t",
+    };
+    const char *rows = "SELECT unnest([0, 1]) AS id, unnest(['bad', '1']) AS part";
+    bergy_plan by_position = {0};
+    bergy_plan by_key = {0};
+    bergy_task *task = add_data(&by_position, rows, "id:1,part:2");
+    add_positions(task, listing(task, "[0]"));
+    add_equality(add_data(&by_key, rows, "id:1,part:2"), "SELECT 0 AS id", "id:1", 1);
+    for (size_t i = 0; i < BERGY_COUNT(queries); i++)
+        assert_string_equal(ask(&by_position, 0, queries[i]), "1");
+    for (size_t i = 0; i < BERGY_COUNT(queries); i++)
+        assert_string_equal(ask(&by_key, 0, queries[i]), "1");
+}
+
 TEST(bad_positions_are_errors)
 {
-    static const char *const cases[][2] = {
-        {"[3]", "position 3 of"}, {"[-1]", "position -1 of"}, {"[1, NULL]", "null path or position"}};
+    static const char *const cases[][2] = {{"[3]", "position 3 of"},
+                                           {"[-1]", "position -1 of"},
+                                           {"[1, NULL]", "null path or position"}};
     bergy_plan plan = {0};
     bergy_task *task = add_data(&plan, ROWS(3), "id:1");
     for (size_t i = 0; i < BERGY_COUNT(cases); i++) {
@@ -188,8 +209,8 @@ TEST(bad_positions_are_errors)
         assert_fails(try_scan(&plan), BERGY_CORRUPT, cases[i][1]);
         task->delete_count = 0;
     }
-    add_positions(task, listing(task, "[0]"))->file = (bergy_data_file){
-        BERGY_CONTENT_POSITION_DELETES, task->file.path, .record_count = 3};
+    add_positions(task, listing(task, "[0]"))->file =
+        (bergy_data_file){BERGY_CONTENT_POSITION_DELETES, task->file.path, .record_count = 3};
     assert_fails(try_scan(&plan), BERGY_CORRUPT, "file_path");
     task->delete_count = 0;
 
@@ -220,7 +241,8 @@ TEST(an_equality_delete_must_have_its_key)
 TEST(a_delete_file_may_be_longer_than_recorded_but_not_shorter)
 {
     bergy_plan plan = {0};
-    bergy_data_file *file = &add_equality(add_data(&plan, ROWS(3), "id:1"), ROWS(2), "id:1", 1)->file;
+    bergy_data_file *file =
+        &add_equality(add_data(&plan, ROWS(3), "id:1"), ROWS(2), "id:1", 1)->file;
     file->record_count = 1;
     assert_string_equal(ask(&plan, 0, "SELECT id FROM t"), "2");
     file->record_count = 3;
@@ -241,15 +263,15 @@ TEST(keys_are_read_though_no_column_is_asked_for)
 static const bergy_metadata *with_struct(const bergy_metadata *table, const char *type, int id)
 {
     return test_table_update(
-        table, bergy_text_format(
-                   test_arena,
-                   "[{'action':'add-schema','schema':{'type':'struct','fields':["
-                   "{'id':2,'name':'part','required':false,'type':'string'},"
-                   "{'id':3,'name':'s','required':false,'type':{'type':'struct','fields':["
-                   "{'id':%d,'name':'k','required':false,'type':'%s'},"
-                   "{'id':5,'name':'v','required':false,'type':'int'}]}}]}},"
-                   "{'action':'set-current-schema','schema-id':-1}]",
-                   id, type));
+        table,
+        bergy_text_format(test_arena,
+                          "[{'action':'add-schema','schema':{'type':'struct','fields':["
+                          "{'id':2,'name':'part','required':false,'type':'string'},"
+                          "{'id':3,'name':'s','required':false,'type':{'type':'struct','fields':["
+                          "{'id':%d,'name':'k','required':false,'type':'%s'},"
+                          "{'id':5,'name':'v','required':false,'type':'int'}]}}]}},"
+                          "{'action':'set-current-schema','schema-id':-1}]",
+                          id, type));
 }
 
 TEST(a_key_in_a_struct_holds_after_its_name_is_reused)
@@ -292,7 +314,7 @@ TEST(a_row_knows_its_file_and_its_partition_under_every_spec)
 {
     const bergy_metadata *table = test_table_update(
         test_table("{}"), "[{'action':'add-spec','spec':{'spec-id':1,'fields':[{'source-id':1,"
-                        "'field-id':1001,'name':'b','transform':'bucket[4]'}]}}]");
+                          "'field-id':1001,'name':'b','transform':'bucket[4]'}]}}]");
     bergy_value values[] = {{.bytes = bergy_bytes_of("x")}, {.integer = 3}};
     bergy_plan plan = {0};
     for (int32_t spec = 0; spec < 2; spec++) {
