@@ -61,6 +61,20 @@ void bergy_engine_set_error(bergy_engine *engine, const char *message, bergy_err
         bergy_fault_read(&engine->fault_arena, message ? message : "DuckDB failed", err);
 }
 
+bergy_status bergy_native_check(duckdb_error_data outcome, const char *doing, bergy_error *err)
+{
+    bergy_status status = BERGY_OK;
+    if (outcome && duckdb_error_data_has_error(outcome)) {
+        bergy_arena scratch;
+        bergy_arena_init(&scratch);
+        bergy_fault_read(&scratch, duckdb_error_data_message(outcome), err);
+        bergy_arena_release(&scratch);
+        status = bergy_fail(err, BERGY_UNSUPPORTED, "%s: %s", doing, err->message);
+    }
+    duckdb_destroy_error_data(&outcome);
+    return status;
+}
+
 static bergy_status fail(bergy_engine *engine, const char *message, bergy_error *err)
 {
     bergy_engine_set_error(engine, message, err);

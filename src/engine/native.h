@@ -37,6 +37,15 @@ void bergy_engine_abandon(bergy_engine *engine);
 bergy_status bergy_rows_from_native(bergy_rows **out, bergy_engine *engine, duckdb_result *result,
                                     bergy_error *err);
 
+/** What is behind rows: values, or else (if that is NULL) DuckDB's open result. */
+const bergy_values *bergy_rows_values(const bergy_rows *rows);
+duckdb_result *bergy_rows_result(bergy_rows *rows);
+/** Read a query's rows a chunk at a time. They keep it until the next call. NULL after the last. */
+bergy_status bergy_rows_next_chunk(duckdb_data_chunk *out, bergy_rows *rows, bergy_error *err);
+
+/** Free what one of DuckDB's conversions returned. A failure's message starts with `doing`. */
+bergy_status bergy_native_check(duckdb_error_data outcome, const char *doing, bergy_error *err);
+
 /** Register the functions behind bergy_values_sql() and bergy_values_files_sql(). */
 bool bergy_values_register(duckdb_connection connection);
 /** Register the function behind bergy_relations_add_avro(). */

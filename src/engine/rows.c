@@ -146,6 +146,26 @@ bergy_status bergy_rows_next(bool *found, bergy_rows *rows, bergy_error *err)
     return status;
 }
 
+const bergy_values *bergy_rows_values(const bergy_rows *rows)
+{
+    return rows->values;
+}
+
+duckdb_result *bergy_rows_result(bergy_rows *rows)
+{
+    assert(rows->is_open);
+    return &rows->result;
+}
+
+bergy_status bergy_rows_next_chunk(duckdb_data_chunk *out, bergy_rows *rows, bergy_error *err)
+{
+    bool found;
+    rows->next = rows->count;
+    bergy_status status = bergy_rows_next(&found, rows, err);
+    *out = found ? rows->chunk : NULL;
+    return status;
+}
+
 static const bergy_cell *own_cell(const bergy_rows *rows, size_t column)
 {
     return &rows->values->rows.items[rows->next - 1][column];

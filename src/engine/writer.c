@@ -9,6 +9,7 @@
 #include "engine/key.h"
 #include "engine/quote.h"
 #include "format/metrics.h"
+#include "table/footer.h"
 #include "table/layout.h"
 #include "table/manifests.h"
 
@@ -159,20 +160,11 @@ static bergy_status find_range(bergy_value *min, bergy_value *max, const bergy_f
 
 static bergy_status describe_file(bergy_data_file *file, file_scan *scan, bergy_error *err)
 {
-    bergy_io *local = bergy_io_local();
-    bergy_io_file stat;
-    BERGY_TRY(bergy_io_stat(&stat, local, scan->path, err));
-    int64_t end = stat.size - BERGY_PARQUET_TAIL_SIZE;
     bergy_bytes bytes;
-    size_t size;
-    BERGY_TRY(bergy_io_read_range(&bytes, local, scan->arena, scan->path, end < 0 ? 0 : end,
-                                  BERGY_PARQUET_TAIL_SIZE, err));
-    BERGY_TRY(bergy_parquet_footer_size(&size, bytes, stat.size, err));
-    BERGY_TRY(bergy_io_read_range(&bytes, local, scan->arena, scan->path, end - (int64_t)size,
-                                  (int64_t)size, err));
+    BERGY_TRY(bergy_footer_read(&bytes, &file->size_bytes, scan->arena, bergy_io_local(),
+                                scan->path, err));
     bergy_parquet_footer footer;
     BERGY_TRY(bergy_parquet_footer_decode(&footer, scan->arena, bytes, err));
-    file->size_bytes = stat.size;
     return bergy_metrics_describe(file, scan->self->arena, scan->self->metrics, &footer,
                                   &(bergy_range_finder){find_range, scan}, err);
 }
