@@ -54,6 +54,8 @@ bergy_embed(bergy_program bergy_demo_data "${PROJECT_SOURCE_DIR}/examples/pengui
 add_executable(bergy src/cli/main.c)
 target_link_libraries(bergy PRIVATE bergy_program)
 
+include(cmake/Libraries.cmake)
+
 if(BERGY_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -3,13 +3,14 @@
 BUILD ?= build
 CMAKE_FLAGS ?=
 JOBS ?= $(shell nproc)
+PREFIX ?= /usr/local
 export BUILD
 
 CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
 PYTEST = env=$$(scripts/python-env tests/requirements.txt) && \
     BERGY=$(abspath $(BUILD))/bergy "$$env/bin/pytest" --quiet
 
-.PHONY: all configure programs demo test corpus bench lint format clean
+.PHONY: all configure programs install examples demo test corpus bench lint format clean
 
 all: configure
 	@cmake --build $(BUILD) --target bergy
@@ -24,6 +25,17 @@ demo: all
 
 programs: configure
 	@cmake --build $(BUILD)
+
+# `make install PREFIX=DIR`, with DESTDIR if you stage it.
+install: configure
+	@cmake --build $(BUILD) --target bergy bergy_shared bergy_sql_shared
+	@cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+# Builds and runs examples/ against an installed copy.
+examples:
+	@rm -rf $(BUILD)/installed
+	@$(MAKE) --no-print-directory install PREFIX="$(abspath $(BUILD))/installed" DESTDIR= >/dev/null
+	@scripts/check-install $(BUILD)/installed
 
 test: programs
 	@$(CTEST) --label-exclude corpus

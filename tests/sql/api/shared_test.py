@@ -1,0 +1,44 @@
+"""The shared libraries, as another program loads them."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support.lake import ROOT, TIMEOUT_S
+from support.library import FOLDER
+
+
+def output(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+@pytest.mark.parametrize(
+    ("library", "headers"),
+    [("libbergy.so", ["bergy.h"]), ("libbergy-sql.so", ["bergy.h", "sql.h"])],
+)
+def test_only_the_headers_functions_are_exported(library, headers):
+    text = "".join((ROOT / "include/bergy" / header).read_text() for header in headers)
+    declared = re.findall(r"^BERGY_API [^(]*?(bergy_\w+)\(", text, re.MULTILINE)
+    exported = output("nm", "--dynamic", "--defined-only", "--just-symbols", FOLDER / library)
+    assert sorted(exported.split()) == sorted(declared)
+    assert ("libduckdb" in output("ldd", FOLDER / library)) == ("sql.h" in headers)
+
+
+def test_pyarrow_through_ctypes():
+    # A sanitized library works only in a process that loaded the sanitizer first. Python itself
+    # leaks, so api_test.c looks for leaks.
+    needed = output("ldd", FOLDER / "libbergy-sql.so")
+    preload = re.findall(r"/\S*libasan\S*", needed)
+    if preload:
+        preload += re.findall(r"/\S*libstdc\+\+\S*", needed)
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "--quiet", Path(__file__).with_name("pyarrow_cases.py")],
+        env={**os.environ, "LD_PRELOAD": " ".join(preload), "ASAN_OPTIONS": "detect_leaks=0"},
+        capture_output=True,
+        text=True,
+        timeout=TIMEOUT_S,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
