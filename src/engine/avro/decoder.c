@@ -29,6 +29,7 @@ struct bergy_avro_decoder {
     const bergy_task *task;
     bool has_mapping;
     step root;
+    size_t last_value_count;
 };
 
 static bergy_status plan_field(step *out, const bergy_avro_decoder *decoder,
@@ -356,5 +357,12 @@ bergy_status bergy_avro_decode(bergy_cell *out, bergy_arena *arena, bergy_avro_d
                                bergy_avro_cursor *in, bergy_error *err)
 {
     reading row = {.arena = arena, .in = in, .err = err};
-    return read_field(out, &row, &decoder->root);
+    bergy_status status = read_field(out, &row, &decoder->root);
+    decoder->last_value_count = row.value_count;
+    return status;
+}
+
+size_t bergy_avro_last_value_count(const bergy_avro_decoder *decoder)
+{
+    return decoder->last_value_count;
 }

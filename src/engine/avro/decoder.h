@@ -29,4 +29,7 @@ bergy_status bergy_avro_decoder_new(bergy_avro_decoder **out, bergy_arena *arena
 bergy_status bergy_avro_decode(bergy_cell *out, bergy_arena *arena, bergy_avro_decoder *decoder,
                                bergy_avro_cursor *in, bergy_error *err);
 
+/** How many values the lists and maps of the last record held. */
+size_t bergy_avro_last_value_count(const bergy_avro_decoder *decoder);
+
 #endif

@@ -8,6 +8,11 @@
 #include "engine/publication.h"
 #include "engine/quote.h"
 
+enum {
+    /* A chunk ends early past this, because long lists of nulls take no room in a file. */
+    CHUNK_VALUES_MAX = 1000000
+};
+
 static const char KIND[] = "Avro files";
 
 /** The function's columns are those of `stored`, then file_index and file_row_number. */
@@ -98,10 +103,8 @@ bergy_status bergy_relations_add_avro(bergy_relations *out, const bergy_file_req
 {
     bergy_arena *arena = request->arena;
     const bergy_type *columns = request->schema->root;
-    bergy_json *mapping = NULL;
-    if (request->name_mapping &&
-        bergy_json_parse(&mapping, arena, bergy_bytes_of(request->name_mapping), err) != BERGY_OK)
-        return bergy_wrap(err, "reading the table's name mapping");
+    const bergy_name_mapping *mapping;
+    BERGY_TRY(bergy_name_mapping_parse(&mapping, arena, request->name_mapping, err));
     file_set *files = BERGY_NEW(arena, file_set);
     *files = (file_set){*request, *tasks, mapping, columns, stored_type(arena, columns)};
     bergy_relation relation = {
@@ -233,12 +236,13 @@ static bergy_status fill_chunk(duckdb_data_chunk output, bergy_arena *arena, wor
     for (size_t i = 0; i < width; i++)
         vectors[i] = duckdb_data_chunk_get_vector(output, i);
     size_t count = 0;
-    for (size_t room = duckdb_vector_size(); count < room; count++) {
+    for (size_t values = 0; count < duckdb_vector_size() && values < CHUNK_VALUES_MAX; count++) {
         bergy_cell row;
         BERGY_TRY(next_row(&row, arena, self, run, err));
         if (row.value.is_null)
             break;
         write_row(vectors, width, count, self, row.items);
+        values += bergy_avro_last_value_count(self->rows.decoder);
     }
     duckdb_data_chunk_set_size(output, count);
     return BERGY_OK;
