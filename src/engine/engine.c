@@ -9,6 +9,7 @@
 #include "base/system.h"
 #include "engine/fault.h"
 #include "engine/native.h"
+#include "engine/suspects.h"
 
 struct bergy_engine {
     bergy_arena arena; /* Which holds this too. */
@@ -59,6 +60,8 @@ void bergy_engine_set_error(bergy_engine *engine, const char *message, bergy_err
     bergy_arena_release(&engine->fault_arena);
     engine->fault =
         bergy_fault_read(&engine->fault_arena, message ? message : "DuckDB failed", err);
+    if (engine->fault.may_be_damage && engine->database)
+        bergy_suspects_blame(engine, engine->database, err);
 }
 
 bergy_status bergy_native_check(duckdb_error_data outcome, const char *doing, bergy_error *err)

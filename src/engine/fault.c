@@ -99,6 +99,20 @@ static const char *member(const bergy_json *details, const char *key, const char
         .data;
 }
 
+/*
+ * Finding the file means reading them all again, so this leaves out the kinds of error that a
+ * query can cause itself, and those that name a path already.
+ */
+static bool may_be_damage(const char *type, const char *message)
+{
+    if (bergy_text_equal_folded(type, "Invalid Input"))
+        return strcasestr(message, "parquet") || strcasestr(message, "corrupt");
+    if (bergy_text_equal_folded(type, "IO"))
+        return !strchr(message, '/');
+    return !*type || bergy_text_equal_folded(type, "Invalid") ||
+           bergy_text_equal_folded(type, "Internal");
+}
+
 bergy_engine_fault bergy_fault_read(bergy_arena *arena, const char *message, bergy_error *err)
 {
     /* The form is "TYPE Error: TEXT" or "TYPE Error: JSON", or JSON alone. */
@@ -121,6 +135,7 @@ bergy_engine_fault bergy_fault_read(bergy_arena *arena, const char *message, ber
     const char *position = bergy_json_get_string(details, "position");
     if (position && !bergy_text_to_int64(&fault.position, position))
         fault.position = -1;
+    fault.may_be_damage = may_be_damage(type, message);
     if (code_of(type) == BERGY_CANCELLED)
         bergy_error_set(err, BERGY_CANCELLED, "the statement was cancelled");
     else if (!report_missing(arena, details, message, err))

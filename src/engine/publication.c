@@ -51,3 +51,14 @@ const void *bergy_published(const char *kind, int64_t id)
     pthread_mutex_unlock(&publications_lock);
     return object;
 }
+
+void bergy_published_visit(const char *kind, void (*visit)(const void *object, void *context),
+                           void *context)
+{
+    pthread_mutex_lock(&publications_lock);
+    for (const publication *entry = publications; entry; entry = entry->next) {
+        if (bergy_text_equal(entry->kind, kind))
+            visit(entry->object, context);
+    }
+    pthread_mutex_unlock(&publications_lock);
+}

@@ -13,4 +13,8 @@ int64_t bergy_publish(bergy_arena *arena, const char *kind, const void *object);
 /** NULL if nothing of that kind has that number. */
 const void *bergy_published(const char *kind, int64_t id);
 
+/** Visit each object of that kind. `visit` runs under a lock, and must not publish. */
+void bergy_published_visit(const char *kind, void (*visit)(const void *object, void *context),
+                           void *context);
+
 #endif

@@ -26,6 +26,10 @@ enum {
     STATISTICS_NAN_COUNT = 9,
 };
 
+enum {
+    FOOTER_SIZE_MAX = 512 * 1024 * 1024
+};
+
 static const char MAGIC[4] = "PAR1";
 
 bergy_status bergy_parquet_footer_size(size_t *out, bergy_bytes tail, int64_t file_size,
@@ -40,6 +44,9 @@ bergy_status bergy_parquet_footer_size(size_t *out, bergy_bytes tail, int64_t fi
         size = size << 8 | tail.data[i];
     if (size + BERGY_PARQUET_TAIL_SIZE + (int64_t)sizeof MAGIC > file_size)
         return bergy_fail(err, BERGY_CORRUPT, "its Parquet footer is longer than the file");
+    if (size > FOOTER_SIZE_MAX)
+        return bergy_fail(err, BERGY_LIMIT, "its Parquet footer is longer than %d bytes",
+                          FOOTER_SIZE_MAX);
     *out = (size_t)size;
     return BERGY_OK;
 }

@@ -7,6 +7,8 @@
 enum {
     FILE_SCHEMA = 2,
     FILE_NUM_ROWS = 3,
+    FILE_ROW_GROUPS = 4,
+    GROUP_NUM_ROWS = 3,
     ELEMENT_TYPE = 1,
     ELEMENT_REPETITION = 3,
     ELEMENT_NAME = 4,
@@ -57,23 +59,43 @@ static bergy_status damaged(bergy_error *err)
     return bergy_fail(err, BERGY_CORRUPT, "its Parquet footer is damaged");
 }
 
+/* Readers go by these counts, and not by the file's. */
+static bergy_int128 count_group_rows(bergy_thrift *reader, bergy_thrift_field groups)
+{
+    bergy_int128 total = 0;
+    for (size_t n = bergy_thrift_structs(reader, groups); n > 0 && !reader->broken; n--) {
+        int64_t count = BERGY_ABSENT;
+        for (bergy_thrift_field field = {0}; bergy_thrift_next(&field, reader);) {
+            if (field.id == GROUP_NUM_ROWS)
+                count = bergy_thrift_integer(reader, field);
+            else
+                bergy_thrift_skip(reader, field);
+        }
+        reader->broken |= count < 0;
+        total += count;
+    }
+    return total;
+}
+
 bergy_status bergy_parquet_outline_decode(bergy_parquet_outline *out, bergy_bytes footer,
                                           bergy_error *err)
 {
     bergy_thrift reader = {.rest = footer};
     *out = (bergy_parquet_outline){.row_count = BERGY_ABSENT};
+    bergy_int128 group_rows = 0;
     for (bergy_thrift_field field = {0}; bergy_thrift_next(&field, &reader);) {
         bergy_bytes start = reader.rest;
         if (field.id == FILE_NUM_ROWS)
             out->row_count = bergy_thrift_integer(&reader, field);
+        else if (field.id == FILE_ROW_GROUPS)
+            group_rows = count_group_rows(&reader, field);
         else
             bergy_thrift_skip(&reader, field);
         if (field.id == FILE_SCHEMA && field.wire_type == WIRE_LIST)
             out->schema = (bergy_bytes){start.data, start.size - reader.rest.size};
-        if (!reader.broken && out->schema.data && out->row_count >= 0)
-            return BERGY_OK;
     }
-    return damaged(err);
+    bool is_sound = !reader.broken && out->schema.data && out->row_count == group_rows;
+    return is_sound ? BERGY_OK : damaged(err);
 }
 
 static bergy_parquet_annotation converted_annotation(int64_t converted)

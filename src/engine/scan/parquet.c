@@ -7,6 +7,7 @@
 #include "engine/quote.h"
 #include "engine/scan/footers.h"
 #include "engine/scan/projection.h"
+#include "engine/suspects.h"
 
 typedef struct file_group {
     bergy_projection projection;
@@ -86,13 +87,23 @@ static const char *partition_value(const scanner *scan, const file_group *group,
     return bergy_relation_constant(scan->arena, field->type, cells, group->tasks.count);
 }
 
+static void add_suspects(const scanner *scan, const file_group *group, const char *arguments)
+{
+    bergy_suspects suspects = {scan->request->engine, scan->request->kind, arguments, group->paths};
+    for (size_t i = 0; i < group->tasks.count; i++)
+        BERGY_PUSH(scan->arena, &suspects.locations, bergy_text_copy(scan->arena, group->tasks.items[i]->file.path));
+    bergy_suspects_add(scan->arena, &suspects);
+}
+
 /* Left to itself, DuckDB takes a folder "id=9" for a column, and skips NaN by the bounds. */
 static bergy_relation relation_of(const scanner *scan, const file_group *group)
 {
     const bergy_projection *projection = &group->projection;
-    const char *from = bergy_quote_text(
-        scan->arena, "read_parquet(%s, hive_partitioning = false, can_have_nan = true, %s)",
-        bergy_values_files_sql(group->paths), projection->arguments);
+    const char *arguments = bergy_text_format(
+        scan->arena, "hive_partitioning = false, can_have_nan = true, %s", projection->arguments);
+    const char *from = bergy_quote_text(scan->arena, "read_parquet(%s, %s)",
+                                        bergy_values_files_sql(group->paths), arguments);
+    add_suspects(scan, group, arguments);
     if (projection->constants.count > 0) {
         bergy_buffer sql = {.arena = scan->arena};
         bergy_buffer_print(&sql, "(SELECT *, file_index, file_row_number");
