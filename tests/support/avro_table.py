@@ -221,6 +221,7 @@ class AvroTable:
             "properties": self.properties,
             "snapshots": [self.write_snapshot(codec)],
             "current-snapshot-id": 1,
+            "refs": {"main": {"snapshot-id": 1, "type": "branch"}},
         }
         text = json.dumps(metadata).encode()
         path = self.folder / name
