@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
@@ -149,3 +150,19 @@ def test_encrypted_manifests_and_newer_formats_are_refused(lake, table):
     assert "encrypted manifest list" in lake.run("scan", table.save(), status=1).stderr
     table.metadata["format-version"] = 4
     assert "format version 4" in lake.run("scan", table.save(), status=1).stderr
+
+
+def test_metadata_tables_work_where_rows_are_refused(lake, table):
+    lake.sql("CREATE TABLE t (id BIGINT)")
+    current = Path(lake.metadata_file("t").removeprefix("file://"))
+    table.metadata["table-uuid"] = json.loads(current.read_text())["table-uuid"]
+    table.add(pa.table({"id": [4]}), [("long", 4)], file_format="ORC")
+    shutil.copy(table.save(), current)
+    assert "ORC" in lake.error("SELECT * FROM t")
+    formats = lake.sql("SELECT file_format, count(*) FROM t.files GROUP BY 1 ORDER BY 1")
+    assert formats == [("ORC", 1), ("PARQUET", 3)]
+
+    table.snapshot["key-id"] = "k"
+    shutil.copy(table.save(), current)
+    assert "encrypted" in lake.error("SELECT * FROM t")
+    assert lake.value("SELECT snapshot_id FROM t.snapshots") == SNAPSHOT_ID
