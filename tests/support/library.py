@@ -1,13 +1,13 @@
 """The shared libraries beside the program under test, through ctypes."""
 
 import ctypes
+import itertools
 import json
 import weakref
 from ctypes import byref, c_char_p, c_int64, c_size_t, c_void_p
 from pathlib import Path
 
 import pyarrow as pa
-
 from support.lake import BERGY
 
 FOLDER = Path(BERGY).parent
@@ -60,7 +60,14 @@ class Library:
     def files(self, scan):
         file = c_void_p()
         while self.call("scan_next", byref(file), scan) or file:
-            yield self.json("file", file)
+            yield self.json("file", file) | {"deletes": list(self.deletes(file))}
+
+    def deletes(self, file):
+        self.dll.bergy_file_delete_file.restype = c_void_p
+        for index in itertools.count():
+            if not (delete := self.dll.bergy_file_delete_file(file, c_size_t(index))):
+                return
+            yield self.json("file", c_void_p(delete))
 
     def stream(self, name, *arguments):
         stream = (c_void_p * 5)()

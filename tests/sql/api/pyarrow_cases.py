@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
+from support.avro_table import EQUALITY, AvroTable, column
 from support.library import CONFLICT, CORRUPT, EXISTS, INVALID, NOT_FOUND, Failure, Library
 
 core = Library("libbergy.so")
@@ -200,9 +201,9 @@ def test_filters_give_exactly_the_rows_that_pass(db):
     def ids(filter):
         return sorted(db.read("t", filter, ["id"])["id"].to_pylist())
 
-    for column, op, values, holds in PREDICATES:
-        filter = full.new("filter_new", ["f"] if column == "f" else ["s", "w"], op, values)
-        passing = [i for i, v in enumerate(REALS if column == "f" else WORDS) if holds(v)]
+    for name, op, values, holds in PREDICATES:
+        filter = full.new("filter_new", ["f"] if name == "f" else ["s", "w"], op, values)
+        passing = [i for i, v in enumerate(REALS if name == "f" else WORDS) if holds(v)]
         assert ids(filter) == passing, op
         assert ids(full.combine("not", filter)) == sorted({*range(7)} - {*passing}), op
     huge = full.new("filter_parse", json.dumps({"type": "lt", "term": "id", "value": 2**40}))
@@ -216,6 +217,21 @@ def test_a_handle_of_libbergy_works_in_libbergy_sql(db, lake):
     table = core.new("table_open", lake.metadata_file("t"), None)
     scan = core.new("scan_new", table, core.new("filter_new", ["id"], "gt", ["3"]), None)
     assert full.stream("scan_read", scan, None, None).read_all().to_pydict() == {"id": [4]}
+
+
+def test_deletes_are_planned_and_applied(tmp_path):
+    written = AvroTable(tmp_path, [column(1, "id", "long")])
+    fields = [(1, "id", pa.int64())]
+    data = written.add_parquet("a.parquet", fields, [{"id": id} for id in range(5)])
+    written.add_vector("a.puffin", data, [0, 3])
+    written.add_parquet("keys.parquet", fields, [{"id": 1}], content=EQUALITY, equality_ids=[1])
+    scan = full.new("scan_new", full.new("table_open", str(written.commit()), None), None, None)
+    [file] = full.files(scan)
+    keys, vector = sorted(file["deletes"], key=lambda delete: delete["content"])
+    assert (keys["content"], keys["equality-ids"]) == ("equality-deletes", [1])
+    assert (vector["file-format"], vector["content-offset"]) == ("puffin", 4)
+    assert vector["referenced-data-file"] == file["file-path"] == str(data)
+    assert full.stream("scan_read", scan, None, None).read_all().to_pydict() == {"id": [2, 4]}
 
 
 def test_a_missing_data_file_is_named(db, lake):
@@ -232,7 +248,8 @@ MOMENT = datetime(2026, 1, 5, 10)
 @pytest.fixture
 def events(lake):
     lake.sql(
-        "CREATE TABLE t (id BIGINT NOT NULL, ts TIMESTAMP, tags ARRAY<INT>) PARTITIONED BY (day(ts))"
+        "CREATE TABLE t (id BIGINT NOT NULL, ts TIMESTAMP, tags ARRAY<INT>) "
+        "PARTITIONED BY (day(ts))"
     )
     return core.new("table_load", core.new("lake_open", str(lake.path), None), ["t"], None)
 
@@ -248,7 +265,7 @@ def write(path, day="2026-01-05", **changes):
         "tags": (pa.list_(field("element", pa.int32(), 4)), 3, [[7], None]),
         **changes,
     }
-    columns = {name: column for name, column in columns.items() if column}
+    columns = {name: parts for name, parts in columns.items() if parts}
     schema = pa.schema(field(name, type, id) for name, (type, id, _) in columns.items())
     pq.write_table(pa.table([values for _, _, values in columns.values()], schema=schema), path)
     return {"file-path": str(path), "partition": [day]}
@@ -281,6 +298,7 @@ def test_files_are_committed_with_their_statistics(events, lake, tmp_path):
             "file-size-in-bytes": (tmp_path / "a.parquet").stat().st_size,
             "record-count": 2,
             "split-offsets": [4],
+            "deletes": [],
         }
     ]
 
