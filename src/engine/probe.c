@@ -1,18 +1,28 @@
 #include "engine/probe.h"
 
 #include "engine/native.h"
-#include "engine/probe/predicate.h"
+#include "engine/probe/path.h"
 #include "engine/quote.h"
 
 /*
- * A stand-in is a call of repeat_row(), because DuckDB cannot print a plan that has a table function
- * of ours. It takes no filters, so they stay above it as trees. Its row count tells which it is.
+ * A stand-in is a call of repeat_row(), because DuckDB cannot print a plan that has a table
+ * function of ours. It takes no filters, so they stay above it as trees. Its row count tells which
+ * it is.
  */
 #define FIRST_ROW_COUNT INT64_C(7340033)
 
 /* These would reason from the stand-ins' rows, or turn predicates into joins and projections. */
-#define DISABLED_OPTIMIZERS \
+#define MISLEADING_OPTIMIZERS \
     "statistics_propagation,in_clause,regex_range,common_subexpressions,common_subplan"
+
+/* DuckDB fails to print a plan in which an optimiser has moved columns but not their types. */
+#define DISABLED_OPTIMIZERS                                                               \
+    MISLEADING_OPTIMIZERS ",column_lifetime,distinct_aggregate_rewrite,common_aggregate," \
+                          "aggregate_function_rewriter,aggregate_reuse"
+/* These seldom do so. Without them we learn the filters, but not which columns are needed. */
+#define DISABLED_ON_RETRY                                                                     \
+    DISABLED_OPTIMIZERS ",unused_columns,build_side_probe_side,join_order,projection_pullup," \
+                        "projection_placement"
 
 typedef struct plan_walk {
     bergy_probe *probes;
@@ -23,27 +33,27 @@ typedef struct plan_walk {
     bool is_plain; /* It does nothing but filter a stand-in and project. */
 } plan_walk;
 
-const char *bergy_probe_sql(bergy_arena *arena, size_t index, const bergy_type *row)
+const char *bergy_blank_rows_sql(bergy_arena *arena, const bergy_type *row, int64_t count)
 {
     bergy_buffer sql = {.arena = arena};
     bergy_buffer_print(&sql, "SELECT * FROM system.main.repeat_row(");
     for (size_t i = 0; i < row->field_count; i++)
         bergy_quote(&sql, "CAST(NULL AS %T), ", row->fields[i].type);
-    bergy_quote(&sql, "num_rows = %D) AS stand_in (", FIRST_ROW_COUNT + (int64_t)index);
+    bergy_quote(&sql, "num_rows = %D) AS stand_in (", count);
     for (size_t i = 0; i < row->field_count; i++)
         bergy_quote(&sql, "%s%I", i ? ", " : "", bergy_type_sql_field_name(arena, row, i));
     bergy_buffer_put(&sql, ')');
     return bergy_buffer_text(&sql);
 }
 
-static bool is_operator(const bergy_json *node, const char *type)
+const char *bergy_probe_sql(bergy_arena *arena, size_t index, const bergy_type *row)
 {
-    return bergy_text_equal(bergy_json_get_string(node, "type"), type);
+    return bergy_blank_rows_sql(arena, row, FIRST_ROW_COUNT + (int64_t)index);
 }
 
 static bergy_probe *probe_of(const plan_walk *walk, const bergy_json *node)
 {
-    if (!is_operator(node, "LOGICAL_GET") || !bergy_bound_calls(node, "repeat_row"))
+    if (!bergy_bound_is(node, "LOGICAL_GET") || !bergy_bound_calls(node, "repeat_row"))
         return NULL;
     const bergy_json *argument = bergy_json_at(bergy_json_get(node, "named_parameters"), 0);
     int64_t rows = bergy_json_as_int(bergy_json_get(bergy_json_get(argument, "value"), "value"));
@@ -53,33 +63,26 @@ static bergy_probe *probe_of(const plan_walk *walk, const bergy_json *node)
     return probe->schema ? probe : NULL;
 }
 
-/* A CTE that is inlined twice reads its table twice, and needs the rows of both. */
-static void add_use(plan_walk *walk, bergy_probe *probe, const bergy_expression *filter)
+static void visit(plan_walk *walk, const bergy_json *node, const bergy_step *parent)
 {
-    probe->filter = probe->filter ? bergy_expression_or(walk->arena, probe->filter, filter) : filter;
-}
-
-static void visit(plan_walk *walk, const bergy_json *node)
-{
-    const bergy_json *children = bergy_json_get(node, "children");
     bergy_probe *probe = probe_of(walk, node);
     if (probe) {
-        add_use(walk, probe, bergy_expression_constant(true));
+        bergy_bound_scope scope = {walk->arena, probe->schema, .is_utc = walk->is_utc};
+        const bergy_expression *filter =
+            bergy_path_follow(probe->needs_column, scope, node, parent);
+        /* A CTE that is inlined twice reads its table twice, and needs the rows of both. */
+        probe->filter =
+            probe->filter ? bergy_expression_or(walk->arena, probe->filter, filter) : filter;
         return;
     }
-    const bergy_json *scan = bergy_json_at(children, 0);
-    probe = is_operator(node, "LOGICAL_FILTER") ? probe_of(walk, scan) : NULL;
-    if (probe) {
-        bergy_bound_scope scope = {walk->arena, probe->schema, scan, walk->is_utc};
-        add_use(walk, probe, bergy_bound_filter(&scope, bergy_json_get(node, "expressions")));
-        return;
-    }
-    if (is_operator(node, "LOGICAL_EMPTY_RESULT"))
+    bool only_filters = bergy_bound_is(node, "LOGICAL_FILTER") &&
+                        bergy_json_size(bergy_json_get(node, "projection_map")) == 0;
+    if (bergy_bound_is(node, "LOGICAL_EMPTY_RESULT"))
         walk->has_empty_result = true;
-    else if (!is_operator(node, "LOGICAL_PROJECTION"))
+    else if (!only_filters && !bergy_bound_is(node, "LOGICAL_PROJECTION"))
         walk->is_plain = false;
-    for (size_t i = 0; i < bergy_json_size(children); i++)
-        visit(walk, bergy_json_at(children, i));
+    for (size_t i = 0; bergy_bound_child(node, i); i++)
+        visit(walk, bergy_bound_child(node, i), &(bergy_step){node, i, parent});
 }
 
 static bool is_opaque_in_part(const bergy_expression *filter)
@@ -90,27 +93,51 @@ static bool is_opaque_in_part(const bergy_expression *filter)
     return filter->op == BERGY_OP_OPAQUE;
 }
 
-/* `*out` is NULL if there is no plan to be had. */
-static bergy_status read_plan(const bergy_json **out, bool *is_utc, bergy_arena *arena,
-                              bergy_engine *engine, const char *sql, bergy_error *err)
+/* `*out` is [whether the zone is UTC, DuckDB's reply], or NULL. */
+static bergy_status ask_for_plan(const bergy_json **out, bergy_arena *arena, bergy_engine *engine,
+                                 const char *disabled, const char *sql, bergy_error *err)
 {
     const char *call = bergy_quote_text(
         arena,
         "SELECT concat('[', current_setting('TimeZone') IN ('UTC', 'Etc/UTC'), ',', "
         "system.main.json_serialize_plan(%L, optimize := true, skip_null := true), ']')",
         sql);
-    BERGY_TRY(bergy_engine_execute(engine, "SET disabled_optimizers = '" DISABLED_OPTIMIZERS "'",
-                                   err));
+    BERGY_TRY(bergy_engine_execute(
+        engine, bergy_quote_text(arena, "SET disabled_optimizers = %L", disabled), err));
     const char *text;
     bergy_error ignored;
     bergy_json *json = NULL;
     if (bergy_engine_query_text(&text, arena, engine, call, &ignored) == BERGY_OK && text &&
         bergy_engine_read_json(&json, arena, text, &ignored) != BERGY_OK)
         json = NULL;
+    *out = json;
+    return bergy_engine_restore(engine, "RESET disabled_optimizers", err);
+}
+
+/* `*out` is NULL if there is no plan to be had. */
+static bergy_status read_plan(const bergy_json **out, bool *is_utc, bergy_arena *arena,
+                              bergy_engine *engine, const char *sql, bergy_error *err)
+{
+    const bergy_json *json;
+    BERGY_TRY(ask_for_plan(&json, arena, engine, DISABLED_OPTIMIZERS, sql, err));
+    if (bergy_text_equal(bergy_json_get_string(bergy_json_at(json, 1), "error_type"), "internal"))
+        BERGY_TRY(ask_for_plan(&json, arena, engine, DISABLED_ON_RETRY, sql, err));
     *is_utc = bergy_json_as_bool(bergy_json_at(json, 0));
     const bergy_json *plans = bergy_json_get(bergy_json_at(json, 1), "plans");
     *out = bergy_json_size(plans) == 1 ? bergy_json_at(plans, 0) : NULL;
-    return bergy_engine_restore(engine, "RESET disabled_optimizers", err);
+    return BERGY_OK;
+}
+
+static size_t width_of(const bergy_probe *probe)
+{
+    return probe->schema ? probe->schema->root->field_count : 0;
+}
+
+static void need_everything(bergy_probe *probe)
+{
+    probe->filter = bergy_expression_opaque();
+    for (size_t i = 0; i < width_of(probe); i++)
+        probe->needs_column[i] = true;
 }
 
 bergy_status bergy_probe_run(bergy_probe *probes, size_t count, bergy_arena *arena,
@@ -121,15 +148,18 @@ bergy_status bergy_probe_run(bergy_probe *probes, size_t count, bergy_arena *are
     plan_walk walk = {.probes = probes, .count = count, .arena = arena, .is_plain = true};
     const bergy_json *plan = NULL;
     bergy_status status = read_plan(&plan, &walk.is_utc, &scratch, engine, sql, err);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         probes[i].filter = NULL;
+        probes[i].needs_column = BERGY_NEW_ARRAY(arena, bool, width_of(&probes[i]));
+    }
     if (plan)
-        visit(&walk, plan);
+        visit(&walk, plan, NULL);
     for (size_t i = 0; i < count; i++) {
         /* The optimiser takes a table out of the plan when no row of it can pass. */
+        if (!probes[i].filter && walk.has_empty_result)
+            probes[i].filter = bergy_expression_constant(false);
         if (!probes[i].filter)
-            probes[i].filter = walk.has_empty_result ? bergy_expression_constant(false)
-                                                     : bergy_expression_opaque();
+            need_everything(&probes[i]);
         probes[i].is_exact = walk.is_plain && !is_opaque_in_part(probes[i].filter);
     }
     bergy_arena_release(&scratch);

@@ -287,13 +287,16 @@ static const char *explain_scan(bergy_arena *arena, const bergy_reference *refer
     const bergy_plan *plan = &reference->plan;
     if (!reference->table.snapshot)
         return "no snapshot";
+    size_t width = reference->table.schema->root->field_count;
+    size_t needed = reference->column_ids ? reference->column_id_count : width;
     return bergy_text_format(
         arena,
         "snapshot %" PRId64 ", manifests %zu (%zu skipped), data files %zu (%zu skipped), "
-        "delete files %zu (%zu skipped), rows %" PRId64 "%s",
+        "delete files %zu (%zu skipped), columns %zu of %zu, rows %" PRId64 "%s",
         reference->table.snapshot->id, plan->manifests_read, plan->manifests_skipped,
         plan->data_files, plan->data_files_skipped, plan->delete_files, plan->delete_files_skipped,
-        plan->record_count, reference->is_counted ? ", counted from the manifests" : "");
+        needed, width, plan->record_count,
+        reference->is_counted ? ", counted from the manifests" : "");
 }
 
 void bergy_query_explain(bergy_strings *out, const bergy_query *query)

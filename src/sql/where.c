@@ -34,8 +34,8 @@ static bergy_status locate_fault(const bergy_draft *draft, bergy_engine *engine,
     int64_t position = bergy_engine_last_fault(engine).position;
     if (err->code == BERGY_CANCELLED)
         return bergy_failure(err);
-    return bergy_draft_locate(draft,
-                              position < 0 ? 0 : bergy_draft_token_at(draft, (size_t)position), err);
+    return bergy_draft_locate(
+        draft, position < 0 ? 0 : bergy_draft_token_at(draft, (size_t)position), err);
 }
 
 static bool has_subquery(const bergy_draft *draft)

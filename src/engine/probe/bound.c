@@ -29,23 +29,14 @@ static bool is_collated(const bergy_json *type)
     return collation && *collation;
 }
 
-static const bergy_field *field_at(const bergy_type *type, int64_t index)
+const bergy_field *bergy_bound_column(const bergy_bound_scope *scope, const bergy_json *node)
 {
-    return index >= 0 && index < (int64_t)type->field_count ? &type->fields[index] : NULL;
-}
-
-static const bergy_field *find_column(const bergy_bound_scope *scope, const bergy_json *node)
-{
-    if (bergy_json_size(bergy_json_get(scope->scan, "projection_ids")) > 0)
+    size_t position = (size_t)bergy_json_as_int(bergy_json_get(node, "index"));
+    const bergy_layout *layout = &scope->layout;
+    if (!bergy_bound_is(node, "BOUND_REF") || position < layout->first ||
+        position - layout->first >= layout->count)
         return NULL;
-    const bergy_json *position = bergy_json_get(node, "index");
-    const bergy_json *column = bergy_json_at(bergy_json_get(scope->scan, "column_indexes"),
-                                             (size_t)bergy_json_as_int(position));
-    const bergy_json *index = bergy_json_get(column, "index");
-    if (!position || bergy_json_kind_of(index) != BERGY_JSON_INTEGER ||
-        !bergy_text_equal(bergy_json_get_string(column, "index_type"), "FULL_READ"))
-        return NULL;
-    return field_at(scope->schema->root, bergy_json_as_int(index));
+    return layout->columns[position - layout->first];
 }
 
 const bergy_field *bergy_bound_field(const bergy_bound_scope *scope, const bergy_json *node)
@@ -53,7 +44,7 @@ const bergy_field *bergy_bound_field(const bergy_bound_scope *scope, const bergy
     if (is_collated(bergy_json_get(node, "return_type")))
         return NULL;
     if (bergy_bound_is(node, "BOUND_REF"))
-        return find_column(scope, node);
+        return bergy_bound_column(scope, node);
     if (!bergy_bound_calls(node, "struct_extract"))
         return NULL;
     const bergy_field *parent = bergy_bound_field(scope, bergy_bound_child(node, 0));

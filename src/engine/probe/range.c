@@ -152,7 +152,7 @@ static bool invert_truncation(value_range *out, const bergy_bound_scope *scope, 
     static const struct {
         const char *part;
         int hours;
-    } lengths[] = {{"second", 1},     {"minute", 1},      {"hour", 1},          {"day", 24},
+    } lengths[] = {{"second", 1},    {"minute", 1},      {"hour", 1},          {"day", 24},
                    {"week", 7 * 24}, {"month", 31 * 24}, {"quarter", 92 * 24}, {"year", 366 * 24}};
     if (!unit_ns(column) || !is_finite_time(result) || has_zone(column) != has_zone(result->type))
         return false;

@@ -28,8 +28,8 @@ static const clock_function functions[] = {
 
 /* These are rare in a filter, so a query that has one is not pruned. */
 static const char *const unrepeatable[] = {
-    "current_time",  "get_current_time", "localtime", "current_localtime",
-    "current_query", "txid_current",
+    "current_time",      "get_current_time", "localtime",
+    "current_localtime", "current_query",    "txid_current",
 };
 
 static bool is_word(const bergy_draft *draft, size_t at, const char *word)

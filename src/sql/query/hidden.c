@@ -140,10 +140,10 @@ static void omit_from_stars(const from_clause *clause, bergy_draft *draft)
 {
     size_t select = find_select(draft, clause->from);
     if (select == NO_TOKEN) {
-        draft->pieces[clause->from].before = bergy_text_format(
-            draft->parser.arena, "SELECT * EXCLUDE (%s) ",
-            bergy_text_join(draft->parser.arena, clause->columns.items, clause->columns.count,
-                            ", "));
+        draft->pieces[clause->from].before =
+            bergy_text_format(draft->parser.arena, "SELECT * EXCLUDE (%s) ",
+                              bergy_text_join(draft->parser.arena, clause->columns.items,
+                                              clause->columns.count, ", "));
         return;
     }
     size_t depth = 0;

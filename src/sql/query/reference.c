@@ -221,8 +221,12 @@ static bergy_status scan_table(const char **out, bergy_reference *reference,
     bergy_engine *engine;
     BERGY_TRY(bergy_statement_engine(&engine, statement, err));
     BERGY_TRY(bergy_plan_scan(&reference->plan, statement->arena, io, table->metadata,
-                              table->snapshot, &(bergy_plan_options){.filter = reference->filter}, err));
-    bergy_scan_options options = {.metadata = table->metadata, .metadata_columns = reference->metadata_columns};
+                              table->snapshot, &(bergy_plan_options){.filter = reference->filter},
+                              err));
+    bergy_scan_options options = {.metadata = table->metadata,
+                                  .column_ids = reference->column_ids,
+                                  .column_id_count = reference->column_id_count,
+                                  .metadata_columns = reference->metadata_columns};
     return bergy_engine_scan(out, statement->arena, engine, io, table->schema, &reference->plan,
                              &options, err);
 }
@@ -276,7 +280,7 @@ static bergy_status read_values(bergy_reference *reference, bergy_statement *sta
 static bergy_status render_rows(const char **out, bergy_reference *reference,
                                 bergy_statement *statement, bergy_error *err)
 {
-    *out = reference->is_counted ? "SELECT 1" : reference->stand_in;
+    *out = reference->stand_in;
     if (*out)
         return BERGY_OK;
     if (reference->kind == BERGY_REFERENCE_TABLE)
@@ -346,7 +350,8 @@ bergy_status bergy_reference_count(bergy_reference *reference, bergy_statement *
 {
     const bergy_table_state *table = &reference->table;
     if (bergy_plan_stream(&reference->plan, bergy_txn_io(statement->txn), table->metadata,
-                          table->snapshot, NULL, NULL, NULL, err) != BERGY_OK)
+                          table->snapshot, &(bergy_plan_options){.filter = reference->filter}, NULL,
+                          NULL, err) != BERGY_OK)
         return blame(reference, statement->arena, err);
     reference->is_counted = reference->plan.delete_files == 0;
     return BERGY_OK;

@@ -36,14 +36,16 @@ typedef struct bergy_reference {
     /* Set by the query. It reads the reference as a CTE, which its columns know by `alias`. */
     const char *cte;
     const char *alias;
-    size_t cte_offset;         /* In the rendered SQL. */
-    unsigned metadata_columns; /* BERGY_SCAN_ flags. */
-    const char *stand_in;      /* While the query is probed, the SELECT to render in its place. */
+    size_t cte_offset;              /* In the rendered SQL. */
+    unsigned metadata_columns;      /* BERGY_SCAN_ flags. */
+    const char *stand_in;           /* A SELECT to render in its place, or NULL. */
     const bergy_expression *filter; /* Bound, or NULL. The query needs no row that it rejects. */
+    const int32_t *column_ids;      /* The columns that the query needs, or NULL for all. */
+    size_t column_id_count;
 
     /* Set by rendering. */
     bergy_plan plan;
-    bool is_counted; /* The manifests gave the answer, and no data file is read. */
+    bool is_counted;    /* The manifests gave the answer, and no data file is read. */
     size_t view_offset; /* Of the view's query in the rendered SQL. */
 } bergy_reference;
 
@@ -65,7 +67,7 @@ bergy_status bergy_reference_render(bergy_buffer *sql, bergy_reference *referenc
 bergy_status bergy_reference_stand_in(bergy_reference *reference, bergy_statement *statement,
                                       size_t index, bergy_error *err);
 
-/** Set `plan` and `is_counted`, which is false if a delete file makes the plan's count too high. */
+/** Count in `plan` the files that `filter` keeps. `is_counted` is false if one has deletes. */
 bergy_status bergy_reference_count(bergy_reference *reference, bergy_statement *statement,
                                    bergy_error *err);
 
