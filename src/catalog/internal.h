@@ -54,6 +54,7 @@ typedef struct bergy_step {
     bergy_table_operation table_operation;
     bergy_view_operation view_operation;
     void *context;
+    const char *metadata_file; /* Of a table that is registered. */
     bool creates;
     bool may_exist;
     const char *claim; /* The location that it creates, or NULL. */
@@ -110,5 +111,7 @@ void bergy_txn_finish(bergy_txn *txn, bergy_txn_state state);
 /** `*out` is the resolved `location` if the lake may call it its own, and else NULL. */
 bergy_status bergy_txn_claim(const char **out, bergy_txn *txn, const char *location,
                              bergy_error *err);
+/** As bergy_txn_check_foreign(), but the locations of dropped objects pass. */
+bergy_status bergy_txn_check_unused(bergy_txn *txn, const char *location, bergy_error *err);
 
 #endif

@@ -1,4 +1,6 @@
 /* Where new tables and views go, and which of those places are the lake's own. */
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "catalog/internal.h"
@@ -65,4 +67,63 @@ bergy_status bergy_txn_claim(const char **out, bergy_txn *txn, const char *locat
     if (status == BERGY_OK)
         *out = resolved;
     return status == BERGY_NOT_EMPTY ? BERGY_OK : status;
+}
+
+/* A symbolic link must not hide that two locations are one place. */
+static const char *real_place(bergy_arena *arena, const char *location)
+{
+    const char *path;
+    char real[PATH_MAX];
+    bergy_error ignored;
+    if (bergy_location_to_path(&path, location, &ignored) != BERGY_OK)
+        return location;
+    return realpath(path, real) ? bergy_text_copy(arena, real) : path;
+}
+
+static bergy_status check_claims(bergy_txn *txn, bergy_arena *scratch, const char *location,
+                                 bool of_dropped_objects, bergy_error *err)
+{
+    bergy_store *store = txn->catalog->store;
+    bergy_claims claims;
+    BERGY_TRY(store->ops->read_claims(&claims, store, scratch, err));
+    const char *place = real_place(scratch, location);
+    for (size_t i = 0; i < claims.count; i++) {
+        const bergy_claim *claim = &claims.items[i];
+        const char *claimed = real_place(scratch, claim->location);
+        if (!contains(scratch, claimed, place) && !contains(scratch, place, claimed))
+            continue;
+        const bergy_object *owner;
+        BERGY_TRY(bergy_txn_get(&owner, txn, bergy_key_of_id(scratch, claim->object_id), err));
+        if (owner)
+            return bergy_fail(err, BERGY_INVALID,
+                              "\"%s\" overlaps the location that this lake created for %s \"%s\"",
+                              location, bergy_object_kind_name(owner->kind),
+                              bergy_name_text(scratch, owner->name));
+        if (of_dropped_objects)
+            return bergy_fail(err, BERGY_INVALID,
+                              "\"%s\" overlaps the location that this lake created for a table or "
+                              "view that was dropped",
+                              location);
+    }
+    return BERGY_OK;
+}
+
+static bergy_status check_place(bergy_txn *txn, const char *location, bool of_dropped_objects,
+                                bergy_error *err)
+{
+    bergy_arena scratch;
+    bergy_arena_init(&scratch);
+    bergy_status status = check_claims(txn, &scratch, location, of_dropped_objects, err);
+    bergy_arena_release(&scratch);
+    return status;
+}
+
+bergy_status bergy_txn_check_foreign(bergy_txn *txn, const char *location, bergy_error *err)
+{
+    return check_place(txn, location, true, err);
+}
+
+bergy_status bergy_txn_check_unused(bergy_txn *txn, const char *location, bergy_error *err)
+{
+    return check_place(txn, location, false, err);
 }

@@ -1,6 +1,7 @@
 /* Staging. Each step does all that can fail before it touches the drafts. */
 #include "catalog/internal.h"
 #include "format/table_change.h"
+#include "table/metadata_file.h"
 
 static bergy_bytes key_of(bergy_txn *txn, const bergy_object *object)
 {
@@ -34,7 +35,7 @@ static void link_keys(bergy_txn *txn, const bergy_object *object, const bergy_dr
 static void add_object(bergy_txn *txn, const bergy_object *object, bergy_contents contents)
 {
     bergy_draft *draft = BERGY_NEW(&txn->arena, bergy_draft);
-    *draft = (bergy_draft){.object = object, .contents = contents};
+    *draft = (bergy_draft){object, contents, .previous_file = object->metadata_location};
     link_keys(txn, object, draft);
 }
 
@@ -122,7 +123,7 @@ static bergy_status run_create(bergy_txn *txn, bergy_step *step, bergy_error *er
     bergy_status status = check_vacant(&parent, txn, step->name, step->kinds, err);
     if (status != BERGY_OK)
         return status == BERGY_EXISTS && step->may_exist ? BERGY_OK : status;
-    if (step->kinds != BERGY_OBJECT_NAMESPACE) {
+    if (step->kinds != BERGY_OBJECT_NAMESPACE && !step->metadata_file) {
         BERGY_TRY(run_operation(&contents, txn, step, (bergy_contents){0}, err));
         const char *location = contents.table ? contents.table->location : contents.view->location;
         /* By a later run, the location holds this transaction's own files. */
@@ -132,7 +133,8 @@ static bergy_status run_create(bergy_txn *txn, bergy_step *step, bergy_error *er
     if (!step->id)
         step->id = bergy_catalog_new_id(&txn->arena);
     store_if_implicit(txn, parent);
-    bergy_object object = {step->kinds, step->id, step->name, NULL, step->properties};
+    bergy_object object = {step->kinds, step->id, step->name, step->metadata_file,
+                           step->properties};
     add_object(txn, copy_object(txn, &object), contents);
     return BERGY_OK;
 }
@@ -305,6 +307,18 @@ bergy_status bergy_txn_create_table(bergy_txn *txn, bergy_name name,
 {
     bergy_step step = {run_create, BERGY_OBJECT_TABLE, name, .table_operation = operation,
                        .context = context};
+    return stage(txn, step, err);
+}
+
+bergy_status bergy_txn_register_table(bergy_txn *txn, bergy_name name, const char *metadata_file,
+                                      bergy_error *err)
+{
+    const bergy_metadata *metadata;
+    BERGY_TRY(
+        bergy_metadata_file_read(&metadata, &txn->arena, txn->catalog->io, metadata_file, err));
+    BERGY_TRY(bergy_txn_check_unused(txn, metadata->location, err));
+    BERGY_TRY(bergy_txn_check_unused(txn, metadata->file, err));
+    bergy_step step = {run_create, BERGY_OBJECT_TABLE, name, .metadata_file = metadata->file};
     return stage(txn, step, err);
 }
 

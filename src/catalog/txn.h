@@ -147,6 +147,18 @@ bergy_status bergy_txn_new_location(const char **out, bergy_txn *txn, bergy_name
 bergy_status bergy_txn_create_table(bergy_txn *txn, bergy_name name,
                                     bergy_table_operation operation, void *context,
                                     bergy_error *err);
+/**
+ * Give a name to a table that exists. No file is written, and none becomes this lake's own.
+ *
+ * @return as for creating; BERGY_INVALID if it lies in the location of an object of this lake.
+ */
+bergy_status bergy_txn_register_table(bergy_txn *txn, bergy_name name, const char *metadata_file,
+                                      bergy_error *err);
+/**
+ * BERGY_INVALID if `location` is in, or holds, one that this lake created. Clean-up could not tell
+ * files that are brought in from there from the lake's own.
+ */
+bergy_status bergy_txn_check_foreign(bergy_txn *txn, const char *location, bergy_error *err);
 /** Follows the table through a concurrent rename. BERGY_CONFLICT at commit if it was dropped. */
 bergy_status bergy_txn_change_table(bergy_txn *txn, bergy_name name,
                                     bergy_table_operation operation, void *context,

@@ -45,6 +45,20 @@ bergy_status bergy_name_mapping_parse(const bergy_name_mapping **out, bergy_aren
     return BERGY_OK;
 }
 
+bergy_name_mapping *bergy_name_mapping_make(bergy_arena *arena, const bergy_type *type)
+{
+    bergy_json *mapping = bergy_json_array(arena);
+    for (size_t i = 0; i < type->field_count; i++) {
+        const bergy_field *field = &type->fields[i];
+        bergy_json *entry = bergy_json_push_object(mapping);
+        bergy_json_set_int(entry, "field-id", field->id);
+        bergy_json_push_string(bergy_json_set_array(entry, "names"), field->name);
+        if (bergy_type_is_nested(field->type))
+            bergy_json_set(entry, "fields", bergy_name_mapping_make(arena, field->type));
+    }
+    return mapping;
+}
+
 static bool has_name(const bergy_json *entry, const char *name)
 {
     const bergy_json *names = bergy_json_get(entry, "names");

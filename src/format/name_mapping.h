@@ -14,6 +14,9 @@ bergy_status bergy_name_mapping_parse(const bergy_name_mapping **out, bergy_aren
 bergy_status bergy_name_mapping_of(const bergy_name_mapping **out, bergy_arena *arena,
                                    const bergy_json *properties, bergy_error *err);
 
+/** The mapping from the names that the fields of `type` have now. */
+bergy_name_mapping *bergy_name_mapping_make(bergy_arena *arena, const bergy_type *type);
+
 typedef struct bergy_mapped_field {
     int64_t id;                       /* Or BERGY_ABSENT. */
     const bergy_name_mapping *fields; /* Or NULL. */

@@ -10,11 +10,13 @@ enum {
     FILE_ROW_GROUPS = 4,
     GROUP_NUM_ROWS = 3,
     ELEMENT_TYPE = 1,
+    ELEMENT_TYPE_LENGTH = 2,
     ELEMENT_REPETITION = 3,
     ELEMENT_NAME = 4,
     ELEMENT_NUM_CHILDREN = 5,
     ELEMENT_CONVERTED_TYPE = 6,
     ELEMENT_SCALE = 7,
+    ELEMENT_PRECISION = 8,
     ELEMENT_FIELD_ID = 9,
     ELEMENT_LOGICAL_TYPE = 10,
     REPEATED = 2,
@@ -23,6 +25,7 @@ enum {
     CONVERTED_MAP_KEY_VALUE = 2,
     CONVERTED_LIST = 3,
     CONVERTED_ENUM = 4,
+    CONVERTED_DATE = 6,
     CONVERTED_TIME_MILLIS = 7,
     CONVERTED_TIME_MICROS = 8,
     CONVERTED_TIMESTAMP_MILLIS = 9,
@@ -35,6 +38,7 @@ enum {
     LOGICAL_LIST = 3,
     LOGICAL_ENUM = 4,
     LOGICAL_DECIMAL = 5,
+    LOGICAL_DATE = 6,
     LOGICAL_TIME = 7,
     LOGICAL_TIMESTAMP = 8,
     LOGICAL_INTEGER = 10,
@@ -42,6 +46,7 @@ enum {
     LOGICAL_JSON = 12,
     LOGICAL_VARIANT = 16,
     DECIMAL_SCALE = 1,
+    DECIMAL_PRECISION = 2,
     TIMESTAMP_IS_ADJUSTED_TO_UTC = 1,
     TIME_UNIT = 2,
     INTEGER_IS_SIGNED = 2,
@@ -144,6 +149,7 @@ static bergy_parquet_annotation logical_annotation(int logical)
 static void set_converted_type(bergy_parquet_node *node, int64_t converted)
 {
     node->annotation = converted_annotation(converted);
+    node->is_date = converted == CONVERTED_DATE;
     node->is_unsigned = converted >= CONVERTED_UINT_8 && converted <= CONVERTED_UINT_64;
     if (converted == CONVERTED_TIME_MILLIS || converted == CONVERTED_TIMESTAMP_MILLIS)
         node->time_unit = BERGY_PARQUET_MILLIS;
@@ -171,6 +177,8 @@ static void read_parameters(bergy_parquet_node *node, bergy_thrift *reader, int 
         bool has_unit = logical == LOGICAL_TIME || logical == LOGICAL_TIMESTAMP;
         if (has_unit && field.id == TIME_UNIT && bergy_thrift_struct(reader, field))
             read_time_unit(node, reader);
+        else if (logical == LOGICAL_DECIMAL && field.id == DECIMAL_PRECISION)
+            node->precision = bergy_thrift_integer(reader, field);
         else if (logical == LOGICAL_DECIMAL && field.id == DECIMAL_SCALE)
             node->scale = bergy_thrift_integer(reader, field);
         else
@@ -183,6 +191,7 @@ static void read_logical_type(bergy_parquet_node *node, bergy_thrift *reader)
 {
     for (bergy_thrift_field field = {0}; bergy_thrift_next(&field, reader);) {
         node->annotation = logical_annotation(field.id);
+        node->is_date = field.id == LOGICAL_DATE;
         if (bergy_thrift_struct(reader, field))
             read_parameters(node, reader, field.id);
         else
@@ -207,6 +216,10 @@ static void read_element(bergy_parquet_node *node, bergy_arena *arena, bergy_thr
             node->child_count = (size_t)bergy_thrift_integer(reader, field);
         else if (field.id == ELEMENT_CONVERTED_TYPE)
             set_converted_type(node, bergy_thrift_integer(reader, field));
+        else if (field.id == ELEMENT_TYPE_LENGTH)
+            node->length = bergy_thrift_integer(reader, field);
+        else if (field.id == ELEMENT_PRECISION)
+            node->precision = bergy_thrift_integer(reader, field);
         else if (field.id == ELEMENT_SCALE)
             node->scale = bergy_thrift_integer(reader, field);
         else if (field.id == ELEMENT_FIELD_ID)

@@ -34,7 +34,10 @@ typedef struct bergy_parquet_node {
     bool is_utc;                  /* Of a timestamp. */
     bool is_unsigned;             /* Of an integer. */
     bergy_parquet_unit time_unit; /* Of a time or a timestamp. */
-    int64_t scale;                /* Of a decimal; otherwise 0. */
+    bool is_date;
+    int64_t length;    /* Of a FIXED_LEN_BYTE_ARRAY. */
+    int64_t precision; /* Of a decimal; otherwise 0. */
+    int64_t scale;     /* Of a decimal; otherwise 0. */
     struct bergy_parquet_node *children;
     size_t child_count;
 } bergy_parquet_node;

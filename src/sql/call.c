@@ -58,6 +58,7 @@ static bergy_status invoke(bergy_statement *statement, const bergy_name *table, 
     const bergy_procedure *procedure;
     BERGY_TRY(bergy_parser_name(&name, statement->parser, err));
     BERGY_TRY(find_procedure(&procedure, statement, name, err));
+    procedure = bergy_arguments_form(statement->parser, procedure);
     if (table &&
         (!procedure->parameters[0].name || procedure->parameters[0].type != BERGY_PARAMETER_TABLE))
         return bergy_fail(err, BERGY_INVALID, "%s does not work on a table; use CALL",

@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "format/metrics.h"
-#include "format/parquet_schema.h"
+#include "format/parquet_fit.h"
 #include "format/predicate.h"
 #include "table/footer.h"
 
@@ -17,55 +17,6 @@ typedef struct checker {
     bergy_data_file facts; /* With all statistics, whatever the table keeps. */
     bergy_error *err;
 } checker;
-
-static bool holds_time(const bergy_parquet_node *node, bergy_parquet_unit unit, bool is_utc)
-{
-    return node->annotation == BERGY_PARQUET_TIMESTAMP && node->time_unit == unit &&
-           node->is_utc == is_utc;
-}
-
-static bool holds_primitive(const bergy_parquet_node *node, const bergy_type *type)
-{
-    bergy_parquet_type stored = node->type;
-    if (node->is_group || node->is_unsigned ||
-        node->scale != (type->kind == BERGY_TYPE_DECIMAL ? type->scale : 0))
-        return false;
-    bool is_integer = (stored == BERGY_PARQUET_INT32 || stored == BERGY_PARQUET_INT64) &&
-                      node->time_unit == BERGY_PARQUET_NO_UNIT;
-    switch (type->kind) {
-    case BERGY_TYPE_BOOLEAN:
-        return stored == BERGY_PARQUET_BOOLEAN;
-    case BERGY_TYPE_INT:
-    case BERGY_TYPE_DATE:
-        return is_integer && stored == BERGY_PARQUET_INT32;
-    case BERGY_TYPE_LONG:
-        return is_integer;
-    case BERGY_TYPE_FLOAT:
-        return stored == BERGY_PARQUET_FLOAT;
-    case BERGY_TYPE_DOUBLE:
-        return stored == BERGY_PARQUET_FLOAT || stored == BERGY_PARQUET_DOUBLE;
-    case BERGY_TYPE_DECIMAL:
-        return is_integer || stored == BERGY_PARQUET_FIXED_LEN_BYTE_ARRAY;
-    case BERGY_TYPE_TIME:
-        return node->annotation != BERGY_PARQUET_TIMESTAMP &&
-               node->time_unit == BERGY_PARQUET_MICROS;
-    case BERGY_TYPE_TIMESTAMP:
-    case BERGY_TYPE_TIMESTAMPTZ:
-        return holds_time(node, BERGY_PARQUET_MICROS, type->kind == BERGY_TYPE_TIMESTAMPTZ);
-    case BERGY_TYPE_TIMESTAMP_NS:
-    case BERGY_TYPE_TIMESTAMPTZ_NS:
-        return holds_time(node, BERGY_PARQUET_NANOS, type->kind == BERGY_TYPE_TIMESTAMPTZ_NS);
-    case BERGY_TYPE_STRING:
-        return node->annotation == BERGY_PARQUET_TEXT;
-    case BERGY_TYPE_UUID:
-    case BERGY_TYPE_FIXED:
-        return stored == BERGY_PARQUET_FIXED_LEN_BYTE_ARRAY;
-    case BERGY_TYPE_UNKNOWN:
-        return node->annotation == BERGY_PARQUET_NULL;
-    default:
-        return stored == BERGY_PARQUET_BYTE_ARRAY;
-    }
-}
 
 /* The group whose children are the fields of a nested type; NULL if `node` is of another type. */
 static const bergy_parquet_node *group_of(const bergy_parquet_node *node, const bergy_type *type)
@@ -97,7 +48,7 @@ static bergy_status check_field(const checker *self, const bergy_parquet_node *n
     const bergy_parquet_node *group = bergy_type_is_nested(type) ? group_of(node, type) : NULL;
     bool fits = type->kind == BERGY_TYPE_VARIANT ? node->annotation == BERGY_PARQUET_VARIANT
                 : bergy_type_is_nested(type)     ? group != NULL
-                                                 : holds_primitive(node, type);
+                                             : bergy_parquet_fit_of(node, type) == BERGY_FIT_EXACT;
     if (!fits || node->is_repeated)
         return misfit(self, field->id,
                       bergy_text_format(self->arena, "is not stored as Iceberg stores %s",

@@ -49,6 +49,31 @@ static bergy_status parse_list(written_arguments *out, bergy_parser *parser, ber
     return bergy_parser_expect(parser, ")", err);
 }
 
+static bool takes(const bergy_procedure *procedure, const char *name, size_t position)
+{
+    for (size_t i = 0; procedure->parameters[i].name; i++) {
+        if (name ? bergy_text_equal_folded(procedure->parameters[i].name, name) : i == position)
+            return true;
+    }
+    return false;
+}
+
+const bergy_procedure *bergy_arguments_form(const bergy_parser *parser,
+                                            const bergy_procedure *procedure)
+{
+    bergy_parser ahead = *parser;
+    written_arguments written = {0};
+    bergy_error ignored; /* Reading the arguments meets it again. */
+    if (!procedure->trino_form || parse_list(&written, &ahead, &ignored) != BERGY_OK)
+        return procedure;
+    for (size_t i = 0; i < written.count; i++) {
+        const char *name = written.items[i].name;
+        if (!takes(procedure, name, i) && takes(procedure->trino_form, name, i))
+            return procedure->trino_form;
+    }
+    return procedure;
+}
+
 static bergy_status find_parameter(size_t *out, const binding *bound, const char *name,
                                    bergy_error *err)
 {

@@ -4,6 +4,10 @@
 
 #include "sql/procedures/procedure.h"
 
+/** `procedure` or its Trino form, whichever the arguments at the parser are for. Takes no token. */
+const bergy_procedure *bergy_arguments_form(const bergy_parser *parser,
+                                            const bergy_procedure *procedure);
+
 /**
  * Read "(arguments)" and the end of the statement. `table`, unless NULL, stands for the first
  * argument, and the parentheses may then be left out.

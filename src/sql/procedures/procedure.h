@@ -61,6 +61,8 @@ typedef struct bergy_procedure {
     bergy_result_column columns[BERGY_PROCEDURE_COLUMNS_MAX + 1];
     /* As in Trino, a call with one argument too many has `schema` before its first, `table`. */
     bool takes_schema;
+    /* Or NULL. It gets the calls that have too many arguments, or one that only it knows. */
+    const struct bergy_procedure *trino_form;
 } bergy_procedure;
 
 /**
