@@ -19,7 +19,8 @@ TEST(impalas_rows_have_the_lineage_that_it_gives_them)
     const bergy_metadata *table = options.metadata;
     assert_ok(bergy_standalone_moved(&io, test_arena, io, table, test_err));
     bergy_plan plan;
-    assert_ok(bergy_plan_scan(&plan, test_arena, io, table, table->current_snapshot, NULL, test_err));
+    assert_ok(
+        bergy_plan_scan(&plan, test_arena, io, table, table->current_snapshot, NULL, test_err));
     const char *sql;
     assert_ok(bergy_engine_scan(&sql, test_arena, test_engine(), io, table->schema, &plan, &options,
                                 test_err));
@@ -27,6 +28,6 @@ TEST(impalas_rows_have_the_lineage_that_it_gives_them)
         bergy_quote_text(test_arena, "FROM read_json(%L) ORDER BY ALL",
                          bergy_text_format(test_arena, "%s/expected_lineage.jsonl", folder)));
     assert_string_not_equal(expected, "");
-    assert_string_equal(test_engine_rows(bergy_quote_text(test_arena, "FROM (%s) ORDER BY ALL", sql)),
-                        expected);
+    assert_string_equal(
+        test_engine_rows(bergy_quote_text(test_arena, "FROM (%s) ORDER BY ALL", sql)), expected);
 }
