@@ -266,6 +266,14 @@ const char *bergy_schema_field_name(bergy_arena *arena, const bergy_schema *sche
     return path.count ? bergy_text_join(arena, names.items, names.count, ".") : NULL;
 }
 
+size_t bergy_type_field_index(const bergy_type *type, int64_t id)
+{
+    size_t index = 0;
+    while (index < type->field_count && type->fields[index].id != id)
+        index++;
+    return index;
+}
+
 const bergy_field *bergy_type_field_named(const bergy_type *type, const char *name)
 {
     const bergy_field *folded = NULL;

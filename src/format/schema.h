@@ -27,6 +27,8 @@ int32_t bergy_schema_highest_field_id(const bergy_schema *schema);
 /** At any depth; NULL if there is none. */
 const bergy_field *bergy_schema_field(const bergy_schema *schema, int32_t id);
 const bergy_field *bergy_type_field(const bergy_type *type, int32_t id);
+/** Among the type's own fields; their number if there is none. */
+size_t bergy_type_field_index(const bergy_type *type, int64_t id);
 /** One of the type's own fields, as spelt or else in any case; NULL if there is none. */
 const bergy_field *bergy_type_field_named(const bergy_type *type, const char *name);
 /** The type itself, a list's element or a map's value, if that is a struct; else NULL. */

@@ -83,15 +83,6 @@ static bergy_status absent_value(bergy_cell *out, const bergy_avro_decoder *deco
     return BERGY_OK;
 }
 
-/* The index of the field with that id, or else the number of fields. */
-static size_t slot_of(const bergy_type *type, int64_t id)
-{
-    size_t slot = 0;
-    while (slot < type->field_count && type->fields[slot].id != id)
-        slot++;
-    return slot;
-}
-
 static bergy_status plan_struct(step *at, const bergy_avro_decoder *decoder,
                                 const bergy_name_mapping *mapping, bergy_error *err)
 {
@@ -107,7 +98,7 @@ static bergy_status plan_struct(step *at, const bergy_avro_decoder *decoder,
             return bergy_fail(err, BERGY_UNSUPPORTED,
                               "\"%s\" has no field id, and the table has no name mapping",
                               stored->name);
-        size_t slot = slot_of(type, has_id ? stored->id : mapped.id);
+        size_t slot = bergy_type_field_index(type, has_id ? stored->id : mapped.id);
         at->children[i] = (step){.written = stored->type};
         if (slot == type->field_count || type->fields[slot].type->kind == BERGY_TYPE_UNKNOWN)
             continue;
@@ -116,8 +107,7 @@ static bergy_status plan_struct(step *at, const bergy_avro_decoder *decoder,
         if (is_stored[slot])
             return bergy_fail(err, BERGY_CORRUPT, "\"%s\" is stored twice", at->children[i].name);
         is_stored[slot] = true;
-        BERGY_TRY(plan_field(&at->children[i], decoder, stored->type,
-                             mapped.fields, err));
+        BERGY_TRY(plan_field(&at->children[i], decoder, stored->type, mapped.fields, err));
     }
     bergy_cell *rest = BERGY_NEW_ARRAY(arena, bergy_cell, type->field_count);
     for (size_t i = 0; i < type->field_count; i++) {

@@ -131,20 +131,11 @@ bergy_status bergy_equality_new(bergy_equality **out, const bergy_file_request *
     return BERGY_OK;
 }
 
-/* The number of fields if there is none. */
-static size_t index_of(const bergy_type *type, int32_t id)
-{
-    size_t index = 0;
-    while (index < type->field_count && type->fields[index].id != id)
-        index++;
-    return index;
-}
-
 /* A delete file must have its keys, but a data file may be older than they are. */
 static const bergy_type *with_path(bergy_arena *arena, const bergy_type *type,
                                    const bergy_field *const *path, size_t depth, bool is_required)
 {
-    size_t index = index_of(type, path[0]->id);
+    size_t index = bergy_type_field_index(type, path[0]->id);
     bergy_field *fields = BERGY_NEW_ARRAY(arena, bergy_field, type->field_count + 1);
     for (size_t i = 0; i < type->field_count; i++)
         fields[i] = type->fields[i];
@@ -176,12 +167,12 @@ const bergy_type *bergy_equality_add_keys(const bergy_equality *deletes, const b
 static void print_key(bergy_buffer *out, const bergy_field_path *path, const bergy_type *root,
                       const bergy_relation *relation)
 {
-    size_t index = index_of(root, path->items[0]->id);
+    size_t index = bergy_type_field_index(root, path->items[0]->id);
     const char *value = relation->columns.items[index];
     const bergy_type *type = root;
     for (size_t i = 1; i < path->count; i++) {
         type = type->fields[index].type;
-        index = index_of(type, path->items[i]->id);
+        index = bergy_type_field_index(type, path->items[i]->id);
         value = bergy_quote_text(out->arena, "struct_extract_at(%s, %z)", value, index + 1);
     }
     bergy_quote(out, ", %s AS \"key%d\"", value, path->items[path->count - 1]->id);
