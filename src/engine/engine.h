@@ -54,9 +54,9 @@ bergy_status bergy_engine_unparse(const char **out, bergy_arena *arena, bergy_en
 
 /** What DuckDB said of its last failure, beside the message, which never quotes the SQL. */
 typedef struct bergy_engine_fault {
-    int64_t position; /* A byte offset into the SQL that it was given, or -1. */
-    const char *name; /* The column, table, function or type that it did not find; or NULL. */
-    bool may_be_damage; /* A damaged Parquet file could be the cause. */
+    int64_t position;   /* A byte offset into the SQL that it was given, or -1. */
+    const char *name;   /* The column, table, function or type that it did not find; or NULL. */
+    bool may_be_damage; /* A damaged file could be the cause. */
 } bergy_engine_fault;
 
 /** Valid until the next statement starts. */

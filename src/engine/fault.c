@@ -106,7 +106,10 @@ static const char *member(const bergy_json *details, const char *key, const char
 static bool may_be_damage(const char *type, const char *message)
 {
     if (bergy_text_equal_folded(type, "Invalid Input"))
-        return strcasestr(message, "parquet") || strcasestr(message, "corrupt");
+        return strcasestr(message, "parquet") || strcasestr(message, "corrupt") ||
+               strcasestr(message, "invalid variant");
+    if (bergy_text_equal_folded(type, "Not implemented"))
+        return strstr(message, "PrimitiveType"); /* Of a variant. */
     if (bergy_text_equal_folded(type, "IO"))
         return !strchr(message, '/');
     return !*type || bergy_text_equal_folded(type, "Invalid") ||

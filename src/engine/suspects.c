@@ -32,11 +32,8 @@ static bool is_damaged(const search *self, const bergy_suspects *group, size_t i
 {
     bergy_arena scratch;
     bergy_arena_init(&scratch);
-    bergy_values *path = bergy_values_new(&scratch, group->paths->columns, 1);
-    bergy_values_add(path, group->paths->rows.items[index]);
-    const char *sql =
-        bergy_quote_text(&scratch, "EXPLAIN ANALYZE SELECT * FROM read_parquet(%s, %s)",
-                         bergy_values_files_sql(path), group->arguments);
+    const char *select = group->select(&scratch, group->files, index);
+    const char *sql = bergy_quote_text(&scratch, "EXPLAIN ANALYZE %s", select);
     duckdb_result result;
     bool has_failed = duckdb_query(self->connection, sql, &result) != DuckDBSuccess;
     if (has_failed) {

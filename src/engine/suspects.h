@@ -1,4 +1,4 @@
-/* DuckDB seldom says which Parquet file it could not decode. This finds out, after the failure. */
+/* DuckDB seldom says which file it could not decode. This finds out, after the failure. */
 #ifndef BERGY_ENGINE_SUSPECTS_H
 #define BERGY_ENGINE_SUSPECTS_H
 
@@ -6,15 +6,14 @@
 
 #include "base/text.h"
 #include "engine/engine.h"
-#include "engine/values.h"
 
-/** Files that one read_parquet() reads. */
 typedef struct bergy_suspects {
     const bergy_engine *engine;
-    const char *kind;          /* "data file" or "delete file". */
-    const char *arguments;     /* Those that follow the list of files. */
-    const bergy_values *paths; /* Local, as for bergy_values_files_sql(). */
-    bergy_strings locations;   /* The same, as the table has them. */
+    const char *kind; /* "data file" or "delete file". */
+    bergy_strings locations;
+    /* A SELECT that decodes only the file at that index, until `arena` is released. */
+    const char *(*select)(bergy_arena *arena, const void *files, size_t index);
+    const void *files;
 } bergy_suspects;
 
 /** They are suspects until `arena`, which must hold all that they borrow, is released. */

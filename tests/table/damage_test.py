@@ -53,7 +53,10 @@ def corruptions(content, rng):
         at = rng.randrange(len(content))
         flipped = bytes([content[at] ^ 1 << rng.randrange(8)])
         new = rng.choice([flipped, flipped, b"\xff" * 9, bytes(8), rng.randbytes(4)])
-        yield f"{new.hex()} at {at}", (content[:at] + new + content[at + len(new) :])[: len(content)]
+        yield (
+            f"{new.hex()} at {at}",
+            (content[:at] + new + content[at + len(new) :])[: len(content)],
+        )
 
 
 def scan(lake, metadata):
@@ -160,7 +163,9 @@ def avro_header(**keys):
         (lambda: avro_header(**{"avro.schema": " " * (2**24 + 1)}), "longer than 16777216"),
         (lambda: avro_header(**{"avro.schema": json.dumps(nested(257))}), "more than 256 deep"),
         (
-            lambda: avro_header(**{"avro.schema": json.dumps(record("r"))}) + b"\2\xfe\xff\xff\xff\7",
+            lambda: (
+                avro_header(**{"avro.schema": json.dumps(record("r"))}) + b"\2\xfe\xff\xff\xff\7"
+            ),
             "longer than 536870912",
         ),
     ],

@@ -7,6 +7,7 @@
 #include "engine/native.h"
 #include "engine/publication.h"
 #include "engine/quote.h"
+#include "engine/suspects.h"
 
 enum {
     /* A chunk ends early past this, because long lists of nulls take no room in a file. */
@@ -98,6 +99,39 @@ static const char *decoded(bergy_arena *arena, const bergy_field *field, const c
         input, item, decoded_member(arena, type, 0, item), decoded_member(arena, type, 1, item));
 }
 
+static bergy_relation relation_of(bergy_arena *arena, const file_set *files)
+{
+    bergy_relation relation = {
+        .from = bergy_quote_text(arena, "bergy_avro(%D)", bergy_publish(arena, KIND, files)),
+        .tasks = files->tasks,
+    };
+    for (size_t i = 0; i < files->columns->field_count; i++)
+        BERGY_PUSH(arena, &relation.columns,
+                   decoded(arena, &files->columns->fields[i], bergy_text_format(arena, "c%zu", i)));
+    return relation;
+}
+
+static const char *select_one(bergy_arena *arena, const void *files, size_t index)
+{
+    file_set *one = bergy_arena_copy(arena, files, sizeof *one);
+    one->tasks.items += index;
+    one->tasks.count = 1;
+    bergy_relation relation = relation_of(arena, one);
+    bergy_buffer sql = {.arena = arena};
+    for (size_t i = 0; i < relation.columns.count; i++)
+        bergy_quote(&sql, "%s%s", i ? ", " : "SELECT ", relation.columns.items[i]);
+    bergy_quote(&sql, " FROM %s", relation.from);
+    return bergy_buffer_text(&sql);
+}
+
+static void add_suspects(bergy_arena *arena, const file_set *files)
+{
+    bergy_suspects suspects = {files->request.engine, files->request.kind, {0}, select_one, files};
+    for (size_t i = 0; i < files->tasks.count; i++)
+        BERGY_PUSH(arena, &suspects.locations, files->tasks.items[i]->file.path);
+    bergy_suspects_add(arena, &suspects);
+}
+
 bergy_status bergy_relations_add_avro(bergy_relations *out, const bergy_file_request *request,
                                       const bergy_task_list *tasks, bergy_error *err)
 {
@@ -107,14 +141,10 @@ bergy_status bergy_relations_add_avro(bergy_relations *out, const bergy_file_req
     BERGY_TRY(bergy_name_mapping_parse(&mapping, arena, request->name_mapping, err));
     file_set *files = BERGY_NEW(arena, file_set);
     *files = (file_set){*request, *tasks, mapping, columns, stored_type(arena, columns)};
-    bergy_relation relation = {
-        .from = bergy_quote_text(arena, "bergy_avro(%D)", bergy_publish(arena, KIND, files)),
-        .tasks = *tasks,
-    };
-    for (size_t i = 0; i < columns->field_count; i++)
-        BERGY_PUSH(arena, &relation.columns,
-                   decoded(arena, &columns->fields[i], bergy_text_format(arena, "c%zu", i)));
-    BERGY_PUSH(arena, out, relation);
+    BERGY_PUSH(arena, out, relation_of(arena, files));
+    /* Our own errors name the file, but it is DuckDB that decodes variants. */
+    if (files->stored != columns)
+        add_suspects(arena, files);
     return BERGY_OK;
 }
 

@@ -87,23 +87,36 @@ static const char *partition_value(const scanner *scan, const file_group *group,
     return bergy_relation_constant(scan->arena, field->type, cells, group->tasks.count);
 }
 
-static void add_suspects(const scanner *scan, const file_group *group, const char *arguments)
+/* Left to itself, DuckDB takes a folder "id=9" for a column, and skips NaN by the bounds. */
+static const char *read_call(bergy_arena *arena, const file_group *group, const bergy_values *paths)
 {
-    bergy_suspects suspects = {scan->request->engine, scan->request->kind, arguments, group->paths};
+    return bergy_quote_text(arena,
+                            "read_parquet(%s, hive_partitioning = false, can_have_nan = true, %s)",
+                            bergy_values_files_sql(paths), group->projection.arguments);
+}
+
+static const char *select_one(bergy_arena *arena, const void *files, size_t index)
+{
+    const file_group *group = files;
+    bergy_values *path = bergy_values_new(arena, group->paths->columns, 1);
+    bergy_values_add(path, group->paths->rows.items[index]);
+    return bergy_quote_text(arena, "SELECT * FROM %s", read_call(arena, group, path));
+}
+
+static void add_suspects(const scanner *scan, const file_group *group)
+{
+    bergy_suspects suspects = {scan->request->engine, scan->request->kind, {0}, select_one, group};
     for (size_t i = 0; i < group->tasks.count; i++)
-        BERGY_PUSH(scan->arena, &suspects.locations, bergy_text_copy(scan->arena, group->tasks.items[i]->file.path));
+        BERGY_PUSH(scan->arena, &suspects.locations,
+                   bergy_text_copy(scan->arena, group->tasks.items[i]->file.path));
     bergy_suspects_add(scan->arena, &suspects);
 }
 
-/* Left to itself, DuckDB takes a folder "id=9" for a column, and skips NaN by the bounds. */
 static bergy_relation relation_of(const scanner *scan, const file_group *group)
 {
     const bergy_projection *projection = &group->projection;
-    const char *arguments = bergy_text_format(
-        scan->arena, "hive_partitioning = false, can_have_nan = true, %s", projection->arguments);
-    const char *from = bergy_quote_text(scan->arena, "read_parquet(%s, %s)",
-                                        bergy_values_files_sql(group->paths), arguments);
-    add_suspects(scan, group, arguments);
+    const char *from = read_call(scan->arena, group, group->paths);
+    add_suspects(scan, group);
     if (projection->constants.count > 0) {
         bergy_buffer sql = {.arena = scan->arena};
         bergy_buffer_print(&sql, "(SELECT *, file_index, file_row_number");

@@ -21,7 +21,7 @@ bergy_avro_cache *bergy_avro_cache_new(bergy_arena *arena);
 
 typedef struct bergy_avro_reader {
     const bergy_avro_type *schema;
-    bergy_map header; /* Of `bergy_bytes *`. */
+    bergy_map header;       /* Of `bergy_bytes *`. */
     bergy_avro_cursor file; /* What follows the header. */
     /* The rest is private. */
     bergy_avro_cache *cache;

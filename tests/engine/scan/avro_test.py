@@ -189,3 +189,14 @@ def test_other_codecs_are_refused_by_name(lake, tmp_path):
     table = AvroTable(tmp_path, [column(1, "id", "long")])
     table.add_avro("a.avro", [ID], [{"id": 1}], "bzip2")
     assert 'codec "bzip2"' in lake.run("scan", table.commit(), status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "damage", [{"metadata": b"\x01\x09"}, {"value": b"\x80"}, {"value": b"\x0c"}]
+)
+def test_the_file_of_a_damaged_variant_is_named(lake, tmp_path, damage):
+    table = AvroTable(tmp_path, [column(2, "v", "variant")])
+    fields = [(2, "v", variant("v"))]
+    table.add_avro("sound.avro", fields, [{"v": SEVEN}])
+    path = table.add_avro("damaged.avro", fields, [{"v": SEVEN | damage}])
+    assert str(path) in lake.run("scan", table.commit(), status=1).stderr
