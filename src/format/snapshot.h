@@ -8,6 +8,8 @@
 
 #define BERGY_NO_SNAPSHOT ((int64_t)-1)
 #define BERGY_MAIN_BRANCH "main"
+/* In a summary: the snapshot is staged for an audit, and no branch moves to it. */
+#define BERGY_SUMMARY_WAP_ID "wap.id"
 
 typedef struct bergy_snapshot {
     int64_t id;

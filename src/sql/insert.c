@@ -3,15 +3,13 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "sql/names.h"
 #include "sql/query.h"
 #include "sql/write.h"
 
 typedef struct insert {
     bergy_statement *statement;
     bergy_parser *parser;
-    bergy_name table;
-    const bergy_metadata *metadata;
+    bergy_target target;
     bergy_source source;
     BERGY_VECTOR(bergy_constant) constants;
 } insert;
@@ -73,7 +71,7 @@ static bergy_status translate_copy(insert *self, const char *text, bergy_error *
 static bergy_status find_column(const bergy_field **out, insert *self, size_t token,
                                 const char *name, bergy_error *err)
 {
-    const bergy_type *columns = self->metadata->schema->root;
+    const bergy_type *columns = self->target.metadata->schema->root;
     size_t index;
     bergy_status status =
         bergy_source_find_column(&index, self->statement->arena, columns, name, err);
@@ -104,7 +102,7 @@ static bergy_status parse_partition_column(insert *self, bergy_error *err)
     const bergy_field *field;
     BERGY_TRY(bergy_parser_identifier(&constant.column, parser, err));
     BERGY_TRY(find_column(&field, self, token, constant.column, err));
-    if (!is_partitioned_by(self->metadata->spec, field->id)) {
+    if (!is_partitioned_by(self->target.metadata->spec, field->id)) {
         bergy_error_set(err, BERGY_INVALID, "the table is not partitioned by the value of \"%s\"",
                         field->name);
         return bergy_parser_locate(parser, token, err);
@@ -170,7 +168,7 @@ static bergy_status parse_target(insert *self, bergy_error *err)
     bergy_parser_accept(parser, "TABLE");
     bergy_name name;
     BERGY_TRY(bergy_parser_name(&name, parser, err));
-    BERGY_TRY(bergy_names_table(&self->table, &self->metadata, self->statement, name, err));
+    BERGY_TRY(bergy_target_resolve(&self->target, self->statement, name, err));
     BERGY_TRY(parse_partition(self, err));
     return parse_columns(self, err);
 }
@@ -194,7 +192,7 @@ static size_t expected_width(const insert *self)
 {
     if (self->source.column_count > 0)
         return self->source.column_count;
-    size_t count = self->metadata->schema->root->field_count;
+    size_t count = self->target.metadata->schema->root->field_count;
     return count > self->constants.count ? count - self->constants.count : 0;
 }
 
@@ -217,7 +215,7 @@ static bergy_status parse_rows(spans *cells, insert *self, bergy_error *err)
 /* The column that takes the cell at `position` of each row. */
 static const bergy_type *type_at(insert *self, size_t position)
 {
-    const bergy_type *columns = self->metadata->schema->root;
+    const bergy_type *columns = self->target.metadata->schema->root;
     bergy_arena *arena = self->statement->arena;
     bergy_error ignored; /* The names were found when they were parsed. */
     size_t index = 0;
@@ -350,7 +348,7 @@ bergy_status bergy_sql_insert(bergy_statement *statement, bergy_error *err)
     BERGY_TRY(parse_target(&self, err));
     BERGY_TRY(parse_source(&self, with, err));
     int64_t count;
-    BERGY_TRY(bergy_write_append(&count, statement, self.table, &self.source, err));
+    BERGY_TRY(bergy_write_append(&count, statement, &self.target, &self.source, err));
     bergy_statement_report(statement, "%" PRId64 " row%s inserted", count, count == 1 ? "" : "s");
     return BERGY_OK;
 }

@@ -17,6 +17,8 @@ struct bergy_session {
     bergy_name default_namespace;
     BERGY_VECTOR(bergy_temporary_view) temporary_views;
     bool is_pruning_off;
+    const char *wap_id; /* At most one of these two is not NULL. */
+    const char *wap_branch;
 
     /* The statement that is running, or whose result is being read. */
     bergy_arena statement_arena;

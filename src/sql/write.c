@@ -9,25 +9,26 @@ static void clean_append(void *append, bool committed)
     bergy_append_clean(append, committed);
 }
 
-bergy_status bergy_write_append(int64_t *row_count, bergy_statement *statement, bergy_name table,
-                                const bergy_source *source, bergy_error *err)
+bergy_status bergy_write_append(int64_t *row_count, bergy_statement *statement,
+                                const bergy_target *target, const bergy_source *source,
+                                bergy_error *err)
 {
     bergy_txn *txn = statement->txn;
     bergy_arena *arena = bergy_txn_arena(txn);
-    const bergy_metadata *metadata;
+    const bergy_metadata *metadata = target->metadata;
     bergy_engine *engine;
     *row_count = 0;
-    BERGY_TRY(bergy_txn_load_table(&metadata, txn, table, err));
     BERGY_TRY(bergy_statement_engine(&engine, statement, err));
 
-    bergy_write_target target = bergy_write_target_of(bergy_txn_io(txn), metadata);
+    bergy_write_target layout = bergy_write_target_of(bergy_txn_io(txn), metadata);
     bergy_data_files *files = BERGY_NEW(arena, bergy_data_files);
-    BERGY_TRY(bergy_engine_write(files, arena, engine, &target, source, err));
+    BERGY_TRY(bergy_engine_write(files, arena, engine, &layout, source, err));
     if (files->count == 0)
         return BERGY_OK;
     for (size_t i = 0; i < files->count; i++)
         *row_count += files->items[i].record_count;
-    bergy_append *append = bergy_append_new(arena, target.io, metadata, files, NULL, NULL);
+    bergy_append *append =
+        bergy_append_new(arena, layout.io, metadata, files, target->branch, target->summary);
     bergy_txn_on_finish(txn, clean_append, append);
-    return bergy_txn_change_table(txn, table, bergy_append_apply, append, err);
+    return bergy_txn_change_table(txn, target->table, bergy_append_apply, append, err);
 }

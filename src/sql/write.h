@@ -3,13 +3,14 @@
 #define BERGY_SQL_WRITE_H
 
 #include "engine/source.h"
-#include "sql/statement.h"
+#include "sql/target.h"
 
 /**
- * Write the rows, and stage their append in the statement's transaction. `table` is an exact name,
- * and the table may itself be only staged. No rows stage nothing.
+ * Write the rows, and stage their append in the statement's transaction. The table
+ * may itself be only staged. No rows stage nothing.
  */
-bergy_status bergy_write_append(int64_t *row_count, bergy_statement *statement, bergy_name table,
-                                const bergy_source *source, bergy_error *err);
+bergy_status bergy_write_append(int64_t *row_count, bergy_statement *statement,
+                                const bergy_target *target, const bergy_source *source,
+                                bergy_error *err);
 
 #endif

@@ -54,6 +54,10 @@ static bergy_status check_base(const bergy_producer *producer, const bergy_metad
     const bergy_snapshot_ref *ref = bergy_metadata_ref(base, producer->branch);
     if (ref && !ref->is_branch)
         return bergy_fail(err, BERGY_INVALID, "cannot write to \"%s\", which is a tag", ref->name);
+    if (!ref && bergy_metadata_ref(producer->metadata, producer->branch) &&
+        !bergy_text_equal(producer->branch, BERGY_MAIN_BRANCH))
+        return bergy_fail(err, BERGY_CONFLICT, "branch \"%s\" was dropped during the write",
+                          producer->branch);
     if (bergy_property_string(base->properties, "encryption.key-id", NULL))
         return bergy_fail(err, BERGY_UNSUPPORTED, "cannot write to an encrypted table");
     if (bergy_metadata_snapshot(base, producer->snapshot_id))
@@ -294,7 +298,10 @@ bergy_status bergy_producer_finish(bergy_change *out, bergy_producer *producer,
     bergy_json_set(snapshot, "summary", members);
 
     bergy_json_set(bergy_change_update(out, "add-snapshot"), "snapshot", snapshot);
-    bergy_change_set_branch(out, base, producer->branch, producer->snapshot_id);
+    if (bergy_json_get(producer->properties, BERGY_SUMMARY_WAP_ID))
+        bergy_change_require_ref(out, base, producer->branch);
+    else
+        bergy_change_set_branch(out, base, producer->branch, producer->snapshot_id);
     return BERGY_OK;
 }
 

@@ -176,13 +176,12 @@ typedef struct appending {
 static bergy_status append_rows(bergy_statement *statement, void *context, bergy_error *err)
 {
     appending *self = context;
-    bergy_name exact;
-    const bergy_metadata *metadata;
+    bergy_target target;
     bergy_source source = {.by_name = true};
-    BERGY_TRY(bergy_names_table(&exact, &metadata, statement, self->table, err));
+    BERGY_TRY(bergy_target_resolve(&target, statement, self->table, err));
     BERGY_TRY(bergy_arrow_import(&source.sql, statement->arena, self->importer, self->rows, err));
     if (source.sql)
-        BERGY_TRY(bergy_write_append(&self->row_count, statement, exact, &source, err));
+        BERGY_TRY(bergy_write_append(&self->row_count, statement, &target, &source, err));
     bergy_statement_report(statement, "%lld row%s appended", (long long)self->row_count,
                            self->row_count == 1 ? "" : "s");
     return BERGY_OK;

@@ -132,7 +132,9 @@ static bergy_status append_rows(int64_t *row_count, loader *self, bergy_error *e
     if (sql.size == 0)
         return BERGY_OK;
     bergy_source source = {bergy_buffer_text(&sql), self->filled_names.items, self->filled.count};
-    if (bergy_write_append(row_count, self->statement, self->table.name, &source, err) != BERGY_OK)
+    bergy_target target;
+    BERGY_TRY(bergy_target_main(&target, self->statement, self->table.name, err));
+    if (bergy_write_append(row_count, self->statement, &target, &source, err) != BERGY_OK)
         return self->file_count == 1 ? bergy_wrap(err, "%s", self->files->name)
                                      : bergy_failure(err);
     if (!has_parquet && *row_count != surveyed)

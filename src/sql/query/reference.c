@@ -8,6 +8,7 @@
 #include "sql/catalog/information_schema.h"
 #include "sql/metadata_table.h"
 #include "sql/names.h"
+#include "sql/target.h"
 
 #define VIEW_DEPTH_MAX 64
 
@@ -87,6 +88,17 @@ static bergy_status resolve_object(bergy_reference *reference, bergy_statement *
     reference->kind = BERGY_REFERENCE_TABLE;
     reference->table = (bergy_table_state){metadata, metadata->current_snapshot, metadata->schema};
     return BERGY_OK;
+}
+
+static bergy_status resolve_plain_name(bergy_reference *reference, bergy_statement *statement,
+                                       const bergy_object *object, bergy_error *err)
+{
+    BERGY_TRY(resolve_object(reference, statement, object, err));
+    if (reference->kind != BERGY_REFERENCE_TABLE || reference->travel)
+        return BERGY_OK;
+    bergy_table_state *table = &reference->table;
+    return bergy_target_visible_snapshot(&table->snapshot, statement->session, table->metadata,
+                                         err);
 }
 
 /* Split `t.x` or `"t$x"` into a table that exists and a suffix. `*table` is NULL if it is not. */
@@ -170,7 +182,7 @@ static bergy_status resolve_name(bergy_reference *reference, bergy_statement *st
     const bergy_object *object;
     BERGY_TRY(bergy_names_find(&object, statement, name, BERGY_OBJECT_RELATION, err));
     if (object)
-        return resolve_object(reference, statement, object, err);
+        return resolve_plain_name(reference, statement, object, err);
     if (reference->view)
         return bergy_fail(err, BERGY_NOT_FOUND,
                           "a stored view cannot read from the temporary view \"%s\"",

@@ -151,9 +151,14 @@ bool bergy_travel_is_selector(const char *name)
            after(name, "at_timestamp_");
 }
 
+const char *bergy_travel_branch_of(const char *selector)
+{
+    return after(selector, "branch_");
+}
+
 bergy_status bergy_travel_select(bergy_table_state *state, const char *selector, bergy_error *err)
 {
-    const char *branch = after(selector, "branch_");
+    const char *branch = bergy_travel_branch_of(selector);
     const char *name = branch ? branch : after(selector, "tag_");
     if (name) {
         const bergy_snapshot_ref *ref = bergy_metadata_ref(state->metadata, name);

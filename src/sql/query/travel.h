@@ -31,6 +31,8 @@ bergy_status bergy_travel_follow(bergy_table_state *state, bergy_statement *stat
 
 /** Whether the `x` of `t.x` starts with "branch_", "tag_", "snapshot_id_" or "at_timestamp_". */
 bool bergy_travel_is_selector(const char *name);
+/** The NAME of "branch_NAME", or NULL. */
+const char *bergy_travel_branch_of(const char *selector);
 bergy_status bergy_travel_select(bergy_table_state *state, const char *selector, bergy_error *err);
 
 #endif

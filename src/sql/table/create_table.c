@@ -133,7 +133,9 @@ bergy_status bergy_sql_create_table(bergy_statement *statement, bergy_error *err
         return BERGY_OK;
     }
     int64_t rows = 0;
-    BERGY_TRY(bergy_write_append(&rows, statement, name, &source, err));
+    bergy_target target;
+    BERGY_TRY(bergy_target_main(&target, statement, name, err));
+    BERGY_TRY(bergy_write_append(&rows, statement, &target, &source, err));
     bergy_statement_report(statement, "table %s %s with %" PRId64 " row%s", shown, done, rows,
                            rows == 1 ? "" : "s");
     return BERGY_OK;
