@@ -152,9 +152,8 @@ static void omit_from_stars(const from_clause *clause, bergy_draft *draft)
             at = draft->pieces[at].partner;
         else if (bergy_draft_is(draft, at, "("))
             depth++;
-        else if (bergy_draft_is(draft, at, ")") && depth-- == 0)
-            return;
-        else if (at > clause->from && bergy_draft_is_any(draft, at, query_edges))
+        else if ((bergy_draft_is(draft, at, ")") && depth-- == 0) ||
+                 (at > clause->from && bergy_draft_is_any(draft, at, query_edges)))
             return;
         else if (is_star(draft, at))
             omit_from_star(clause, draft, at);

@@ -292,8 +292,7 @@ static const char *query(table *t)
             "SELECT id, n FROM (SELECT t.*, o.id + 1 AS n FROM t o # t ON o.id = t.id + 1) WHERE @",
             "SELECT id, n FROM (SELECT t.*, o.id + 1 AS n FROM t # t o ON o.id = t.id + 1) WHERE @",
             "SELECT n, t.id FROM (SELECT id AS n FROM t WHERE @) # t ON n = t.id AND (n = 1 OR @)",
-            "SELECT id FROM (SELECT t.*, -t.id AS n FROM t ANTI JOIN t o ON o.id = t.id + 3) WHERE "
-            "@",
+            "SELECT id FROM (SELECT *, -id FROM t ANTI JOIN t o ON o.id = t.id + 3) WHERE @",
             "SELECT n FROM (SELECT id AS n FROM t) SEMI JOIN t ON n = t.id AND (n = 1 OR @)",
             "SELECT id FROM (FROM t ORDER BY id LIMIT 4) WHERE @",
             "SELECT id, n FROM (SELECT *, rank() OVER (ORDER BY id) AS n FROM t) WHERE @"));
