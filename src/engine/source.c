@@ -130,7 +130,7 @@ static bergy_status split_column(lanes *out, builder *build, const size_t *expre
     const bergy_native_type *exact = NULL;
     for (size_t row = 0; row < source->row_count; row++) {
         size_t index = row * source->row_width + position;
-        bergy_term term = source->terms[index];
+        bergy_source_term term = source->terms[index];
         if (term.kind == BERGY_TERM_EXPRESSION) {
             add_cell(out, arena, row, build->given->children.items[expressions[index]],
                      bergy_quote_text(arena, "given%z", expressions[index]));

@@ -12,10 +12,10 @@ typedef enum bergy_term_kind {
 } bergy_term_kind;
 
 /** One cell of VALUES. */
-typedef struct bergy_term {
+typedef struct bergy_source_term {
     bergy_term_kind kind;
     const char *text;
-} bergy_term;
+} bergy_source_term;
 
 /** A column that has the same value in every row. */
 typedef struct bergy_constant {
@@ -36,7 +36,7 @@ typedef struct bergy_source {
      * If `row_count` is not 0, these are the rows, and each cell is cast on its own. `sql` then
      * gives one row that holds their expressions, or is NULL if they have none.
      */
-    const bergy_term *terms;
+    const bergy_source_term *terms;
     size_t row_count;
     size_t row_width;
 } bergy_source;

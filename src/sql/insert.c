@@ -241,11 +241,11 @@ static bool accept_own_keyword(bergy_parser *cursor, const bergy_type *type)
 }
 
 /* Literals go to the engine as text, which is quick, and exact however long a number is. */
-static bergy_term term_of(bergy_span cell, const bergy_type *type)
+static bergy_source_term term_of(bergy_span cell, const bergy_type *type)
 {
     bergy_parser cursor = *cell.parser;
     cursor.at = cell.first;
-    bergy_term term = {BERGY_TERM_EXPRESSION};
+    bergy_source_term term = {BERGY_TERM_EXPRESSION};
     bergy_error ignored;
     if (bergy_parser_accept(&cursor, "DEFAULT")) {
         term.kind = BERGY_TERM_DEFAULT;
@@ -264,7 +264,7 @@ static bergy_term term_of(bergy_span cell, const bergy_type *type)
             (kind != BERGY_TOKEN_NUMBER || bergy_number_parse_double(&number, term.text)))
             term.kind = BERGY_TERM_TEXT;
     }
-    return cursor.at == cell.end ? term : (bergy_term){BERGY_TERM_EXPRESSION};
+    return cursor.at == cell.end ? term : (bergy_source_term){BERGY_TERM_EXPRESSION};
 }
 
 /* The expressions among the cells become the columns of one SELECT, in the place of VALUES. */
@@ -275,7 +275,8 @@ static bergy_status translate_cells(insert *self, bergy_span with, size_t keywor
     const bergy_token *tokens = self->parser->tokens;
     size_t width = expected_width(self);
     assert(width > 0); /* Each row has that many cells, and at least one. */
-    bergy_term *terms = BERGY_NEW_ARRAY(self->statement->arena, bergy_term, cells->count);
+    bergy_source_term *terms =
+        BERGY_NEW_ARRAY(self->statement->arena, bergy_source_term, cells->count);
     for (size_t position = 0; position < width; position++) {
         const bergy_type *type = type_at(self, position);
         for (size_t i = position; i < cells->count; i += width)
