@@ -113,7 +113,8 @@ static void print_gap(bergy_buffer *out, const bergy_draft *draft, size_t at)
     const bergy_token *tokens = draft->parser.tokens;
     size_t start = tokens[at - 1].offset + tokens[at - 1].size;
     size_t size = tokens[at].offset - start;
-    if (memchr(draft->parser.text + start, '\n', size))
+    /* A phrase's tokens may be out of order. */
+    if (tokens[at].offset > start && memchr(draft->parser.text + start, '\n', size))
         bergy_buffer_put(out, '\n');
     else if (size > 0 || draft->pieces[at - 1].text || draft->pieces[at].text)
         bergy_buffer_put(out, ' ');
