@@ -59,6 +59,7 @@ static const struct rule {
     {"write.target-file-size-bytes", 1},
     {"write.update.distribution-mode", DISTRIBUTION},
     {"write.update.mode", ROW_MODE},
+    {"write.wap.enabled", BOOLEAN},
 };
 
 static bergy_status check_rule(bergy_arena *arena, const struct rule *rule, const char *value,

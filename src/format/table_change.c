@@ -258,3 +258,24 @@ void bergy_change_set_branch(bergy_change *change, const bergy_metadata *base, c
     bergy_json_set_string(update, "type", "branch");
     bergy_json_set_int(update, "snapshot-id", snapshot_id);
 }
+
+void bergy_change_set_ref(bergy_change *change, bergy_arena *arena, const bergy_metadata *base,
+                          const bergy_snapshot_ref *ref)
+{
+    bergy_change_require_ref(change, base, ref->name);
+    bergy_json *update = bergy_change_update(change, "set-snapshot-ref");
+    bergy_json_set_string(update, "ref-name", ref->name);
+    const bergy_json *members = bergy_snapshot_ref_to_json(arena, ref);
+    for (bergy_json_member member = {0}; bergy_json_next(&member, members);)
+        bergy_json_set(update, member.key, member.value);
+}
+
+int64_t bergy_change_added_snapshot_id(const bergy_change *change)
+{
+    for (size_t i = bergy_json_size(change->updates); i-- > 0;) {
+        const bergy_json *snapshot = bergy_json_get(bergy_json_at(change->updates, i), "snapshot");
+        if (snapshot)
+            return bergy_json_as_int(bergy_json_get(snapshot, "snapshot-id"));
+    }
+    return BERGY_NO_SNAPSHOT;
+}

@@ -45,5 +45,11 @@ void bergy_change_require_ref(bergy_change *change, const bergy_metadata *base, 
 /** Require the same, and point a branch at a snapshot. The branch keeps its retention. */
 void bergy_change_set_branch(bergy_change *change, const bergy_metadata *base, const char *name,
                              int64_t snapshot_id);
+/** Require the same, and make the branch or tag just as `ref` is. */
+void bergy_change_set_ref(bergy_change *change, bergy_arena *arena, const bergy_metadata *base,
+                          const bergy_snapshot_ref *ref);
+
+/** The last snapshot that the change adds, or BERGY_NO_SNAPSHOT. */
+int64_t bergy_change_added_snapshot_id(const bergy_change *change);
 
 #endif

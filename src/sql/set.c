@@ -8,9 +8,12 @@
 
 #define TIME_ZONE "timezone"
 #define PRUNING "bergy.pruning"
+#define WAP_ID "spark.wap.id"
+#define WAP_BRANCH "spark.wap.branch"
 
 /* DuckDB's other settings could change what is read or written, so they stay ours. */
-static const char *const settings[] = {TIME_ZONE, "memory_limit", "threads", PRUNING};
+static const char *const settings[] = {TIME_ZONE, "memory_limit", "threads",
+                                       PRUNING,   WAP_ID,         WAP_BRANCH};
 
 static bergy_status execute(bergy_statement *statement, const char *sql, bergy_error *err)
 {
@@ -70,10 +73,33 @@ static bergy_status set_pruning(bergy_statement *statement, const char *value, b
     return BERGY_OK;
 }
 
+static bool is_wap(const char *setting)
+{
+    return bergy_text_equal(setting, WAP_ID) || bergy_text_equal(setting, WAP_BRANCH);
+}
+
+/* `value` is NULL to unset it. */
+static bergy_status set_wap(bergy_statement *statement, const char *setting, const char *value,
+                            bergy_error *err)
+{
+    bergy_session *session = statement->session;
+    bool is_id = bergy_text_equal(setting, WAP_ID);
+    BERGY_TRY(bergy_parser_expect_end(statement->parser, err));
+    if (value && !*value)
+        return bergy_fail(err, BERGY_INVALID, "%s cannot be empty; RESET unsets it", setting);
+    if (value && (is_id ? session->wap_branch : session->wap_id))
+        return bergy_fail(err, BERGY_INVALID, WAP_ID " and " WAP_BRANCH " cannot both be set");
+    const char **slot = is_id ? &session->wap_id : &session->wap_branch;
+    *slot = value ? bergy_text_copy(&session->arena, value) : NULL;
+    return BERGY_OK;
+}
+
 static bergy_status reset(bergy_statement *statement, const char *setting, bergy_error *err)
 {
     if (bergy_text_equal(setting, PRUNING))
         return set_pruning(statement, "true", err);
+    if (is_wap(setting))
+        return set_wap(statement, setting, NULL, err);
     /* DuckDB's default is the machine's zone. */
     if (bergy_text_equal(setting, TIME_ZONE))
         return execute(statement, "SET GLOBAL TimeZone = 'UTC'", err);
@@ -84,9 +110,13 @@ static bergy_status list_settings(bergy_statement *statement, bergy_error *err)
 {
     bergy_buffer sql = {.arena = statement->arena};
     for (size_t i = 0; i < BERGY_COUNT(settings); i++)
-        if (!bergy_text_equal(settings[i], PRUNING))
+        if (!bergy_text_equal(settings[i], PRUNING) && !is_wap(settings[i]))
             bergy_quote(&sql, "%s(%L, current_setting(%L)::VARCHAR)", i ? ", " : "FROM (VALUES ",
                         settings[i], settings[i]);
+    if (statement->session->wap_id)
+        bergy_quote(&sql, ", (%L, %L)", WAP_ID, statement->session->wap_id);
+    if (statement->session->wap_branch)
+        bergy_quote(&sql, ", (%L, %L)", WAP_BRANCH, statement->session->wap_branch);
     bergy_quote(&sql, ", (%L, %L)) AS settings (name, value)", PRUNING,
                 statement->session->is_pruning_off ? "false" : "true");
     bergy_engine *engine;
@@ -132,6 +162,8 @@ bergy_status bergy_sql_set(bergy_statement *statement, bergy_error *err)
         BERGY_TRY(bergy_parser_literal(&value, parser, err));
     if (bergy_text_equal(setting, PRUNING))
         return set_pruning(statement, value, err);
+    if (is_wap(setting))
+        return set_wap(statement, setting, value, err);
     if (bergy_text_equal(setting, TIME_ZONE))
         BERGY_TRY(name_zone(&value, statement->arena, err));
     return execute(statement,

@@ -48,11 +48,16 @@ static bergy_status find_table(const bergy_object **out, const char **selector,
 {
     *selector = NULL;
     if (name.count > 1 && bergy_travel_is_selector(bergy_name_last(name))) {
+        const bergy_object *stem = NULL;
         BERGY_TRY(bergy_names_find(out, statement, name, BERGY_OBJECT_TABLE, err));
-        if (*out)
+        if (!*out)
+            BERGY_TRY(bergy_names_find(&stem, statement, bergy_name_parent(name),
+                                       BERGY_OBJECT_TABLE, err));
+        if (stem) {
+            *out = stem;
+            *selector = bergy_name_last(name);
             return BERGY_OK;
-        *selector = bergy_name_last(name);
-        name.count--;
+        }
     }
     return bergy_names_resolve(out, statement, name, BERGY_OBJECT_TABLE, err);
 }

@@ -1,6 +1,7 @@
 #include "sql/call.h"
 #include "sql/names.h"
 #include "sql/table/clause.h"
+#include "sql/table/ref_clauses.h"
 #include "sql/table/statements.h"
 
 typedef struct clause {
@@ -32,11 +33,7 @@ static const clause CLAUSES[] = {
     {"CHANGE", .schema = bergy_clause_alter_columns},
     {.keywords = "ADD CONSTRAINT"},
     {.keywords = "ADD PARTITION"},
-    {.keywords = "CREATE BRANCH"},
-    {.keywords = "CREATE TAG"},
-    {.keywords = "DROP BRANCH"},
     {.keywords = "DROP PARTITION"},
-    {.keywords = "DROP TAG"},
     {.keywords = "REPLACE COLUMNS"},
     {.keywords = "SET AUTHORIZATION"},
 };
@@ -86,6 +83,8 @@ static bergy_status find_clause(clause *out, bergy_parser *parser, bergy_error *
     }
     if (bergy_parser_accept(parser, "ADD") || bergy_parser_accept(parser, "DROP"))
         return bergy_parser_expected(parser, "COLUMN or PARTITION FIELD", err);
+    if (bergy_parser_accept(parser, "CREATE"))
+        return bergy_parser_expected(parser, "BRANCH or TAG", err);
     if (bergy_parser_accept(parser, "RENAME"))
         return bergy_parser_expected(parser, "TO or COLUMN", err);
     if (bergy_parser_accept(parser, "SET"))
@@ -138,6 +137,8 @@ bergy_status bergy_sql_alter_table(bergy_statement *statement, bergy_error *err)
         return table ? rename_table(statement, table, err) : BERGY_OK;
     if (bergy_parser_accept(statement->parser, "EXECUTE"))
         return table ? bergy_sql_execute_procedure(statement, table->name, err) : BERGY_OK;
+    if (bergy_sql_at_ref_clause(statement->parser))
+        return table ? bergy_sql_alter_ref(statement, table->name, err) : BERGY_OK;
     BERGY_TRY(find_clause(&chosen, statement->parser, err));
     return table ? stage(statement, table, chosen, err) : BERGY_OK;
 }
