@@ -46,7 +46,7 @@ typedef struct workspace {
     bergy_delete_list deletes;
 } workspace;
 
-typedef struct planner {
+typedef struct bergy_planner {
     bergy_plan *plan;
     bergy_arena *arena; /* Of what tasks point to. */
     bergy_arena scratch;
@@ -54,8 +54,7 @@ typedef struct planner {
     const bergy_metadata *metadata;
     bergy_plan_options options;
     bool keeps_tasks;
-    bergy_task_visitor *visit;
-    void *context;
+    bool streams_tasks;
 
     bergy_map views;
     manifest_jobs data_jobs;
@@ -65,6 +64,11 @@ typedef struct planner {
     /* Of the jobs that are running. */
     manifest_job *jobs;
     bergy_manifest_query query;
+    /* How far the data jobs have come. */
+    size_t thread_count;
+    size_t jobs_run;
+    size_t jobs_done;
+    size_t tasks_given; /* Of the first job that is not done. */
 } planner;
 
 /* One job, on its thread. */
@@ -163,7 +167,7 @@ static bergy_status read_data(const bergy_manifest_entry *entry, void *context, 
     bergy_delete_list *deletes = &self->space->deletes;
     BERGY_TRY(bergy_delete_index_find(deletes, &self->space->key, self->planner->index, entry,
                                       job->view->partition_type, err));
-    if (!self->planner->keeps_tasks && !self->planner->visit)
+    if (!self->planner->keeps_tasks && !self->planner->streams_tasks)
         return BERGY_OK;
     bergy_task task = {
         .file = copy_file(self, entry->file),
@@ -292,42 +296,44 @@ static bergy_manifest_query data_query(planner *self)
     return query;
 }
 
-/* Hand a finished job's tasks to the caller. */
-static bergy_status deliver(planner *self, manifest_job *job, bergy_error *err)
+static bergy_status run_more_jobs(planner *self, bergy_error *err)
+{
+    size_t count = self->data_jobs.count - self->jobs_run;
+    if (self->streams_tasks)
+        count = smaller(count, self->thread_count * STREAM_JOBS_PER_THREAD);
+    manifest_job *jobs = &self->data_jobs.items[self->jobs_run];
+    self->jobs_run += count;
+    return run_jobs(self, jobs, count, self->thread_count, err);
+}
+
+static bergy_status finish_job(planner *self, manifest_job *job, bergy_error *err)
 {
     bergy_plan *plan = self->plan;
-    const bergy_tasks *tasks = &job->found.tasks;
     plan->data_files += job->found.data_files;
     plan->data_files_skipped += job->found.data_files_skipped;
     if (add_sizes(plan, job->found.record_count, job->found.size_bytes, err) != BERGY_OK)
         return bergy_wrap(err, "reading manifest \"%s\"", job->manifest->path);
-    if (self->keeps_tasks) {
-        for (size_t i = 0; i < tasks->count; i++)
-            BERGY_PUSH(self->arena, &plan->tasks, tasks->items[i]);
+    if (self->keeps_tasks)
         bergy_arena_adopt(self->arena, &job->arena);
-    } else {
-        for (size_t i = 0; i < tasks->count; i++)
-            BERGY_TRY(self->visit(&tasks->items[i], self->context, err));
-    }
     bergy_arena_release(&job->arena);
     bergy_arena_release(&job->task_arena);
+    self->jobs_done++;
+    self->tasks_given = 0;
     return BERGY_OK;
 }
 
-static bergy_status find_tasks(planner *self, bergy_error *err)
+bergy_status bergy_planner_next(const bergy_task **out, bergy_planner *self, bergy_error *err)
 {
-    const manifest_jobs *jobs = &self->data_jobs;
-    size_t thread_count = count_threads(self, jobs);
-    size_t window = self->visit ? thread_count * STREAM_JOBS_PER_THREAD : jobs->count;
-    self->query = data_query(self);
-    for (size_t start = 0; start < jobs->count; start += window) {
-        size_t count = smaller(window, jobs->count - start);
-        BERGY_TRY(run_jobs(self, &jobs->items[start], count, thread_count, err));
-        for (size_t i = start; i < start + count; i++)
-            BERGY_TRY(deliver(self, &jobs->items[i], err));
+    *out = NULL;
+    while (!*out && self->jobs_done < self->data_jobs.count) {
+        if (self->jobs_done == self->jobs_run)
+            BERGY_TRY(run_more_jobs(self, err));
+        manifest_job *job = &self->data_jobs.items[self->jobs_done];
+        if (self->tasks_given < job->found.tasks.count)
+            *out = &job->found.tasks.items[self->tasks_given++];
+        else
+            BERGY_TRY(finish_job(self, job, err));
     }
-    self->plan->delete_files = bergy_delete_index_found_count(self->index);
-    self->plan->delete_files_skipped -= self->plan->delete_files;
     return BERGY_OK;
 }
 
@@ -377,16 +383,6 @@ static bergy_status choose(manifest_jobs *out, planner *self, const bergy_manife
     return BERGY_OK;
 }
 
-static bergy_status plan_snapshot(planner *self, const bergy_snapshot *snapshot, bergy_error *err)
-{
-    bergy_manifest_files manifests;
-    BERGY_TRY(bergy_manifests_list(&manifests, &self->scratch, self->io, snapshot, err));
-    BERGY_TRY(choose(&self->data_jobs, self, &manifests, BERGY_MANIFEST_DATA, err));
-    BERGY_TRY(choose(&self->delete_jobs, self, &manifests, BERGY_MANIFEST_DELETES, err));
-    BERGY_TRY(index_deletes(self, err));
-    return find_tasks(self, err);
-}
-
 static void release_jobs(const manifest_jobs *jobs)
 {
     for (size_t i = 0; i < jobs->count; i++) {
@@ -395,19 +391,49 @@ static void release_jobs(const manifest_jobs *jobs)
     }
 }
 
-static bergy_status run(planner *self, const bergy_snapshot *snapshot,
-                        const bergy_plan_options *options, bergy_error *err)
+static void release_planner(void *resource)
+{
+    planner *self = resource;
+    release_jobs(&self->data_jobs);
+    release_jobs(&self->delete_jobs);
+    bergy_arena_release(&self->scratch);
+}
+
+/* Do all that comes before the data manifests. Release the planner, even after a failure. */
+static bergy_status start(planner *self, const bergy_snapshot *snapshot,
+                          const bergy_plan_options *options, bergy_error *err)
 {
     *self->plan = (bergy_plan){0};
     if (options)
         self->options = *options;
     bergy_arena_init(&self->scratch);
     self->views.arena = &self->scratch;
-    bergy_status status = plan_snapshot(self, snapshot, err);
-    release_jobs(&self->data_jobs);
-    release_jobs(&self->delete_jobs);
-    bergy_arena_release(&self->scratch);
-    return status;
+    bergy_manifest_files manifests;
+    BERGY_TRY(bergy_manifests_list(&manifests, &self->scratch, self->io, snapshot, err));
+    BERGY_TRY(choose(&self->data_jobs, self, &manifests, BERGY_MANIFEST_DATA, err));
+    BERGY_TRY(choose(&self->delete_jobs, self, &manifests, BERGY_MANIFEST_DELETES, err));
+    BERGY_TRY(index_deletes(self, err));
+    self->thread_count = count_threads(self, &self->data_jobs);
+    self->query = data_query(self);
+    return BERGY_OK;
+}
+
+static bergy_status visit_tasks(planner *self, bergy_task_visitor *visit, void *context,
+                                bergy_error *err)
+{
+    for (;;) {
+        const bergy_task *task;
+        BERGY_TRY(bergy_planner_next(&task, self, err));
+        if (!task)
+            break;
+        if (visit)
+            BERGY_TRY(visit(task, context, err));
+        else
+            BERGY_PUSH(self->arena, &self->plan->tasks, *task);
+    }
+    self->plan->delete_files = bergy_delete_index_found_count(self->index);
+    self->plan->delete_files_skipped -= self->plan->delete_files;
+    return BERGY_OK;
 }
 
 bergy_status bergy_plan_scan(bergy_plan *out, bergy_arena *arena, bergy_io *io,
@@ -415,14 +441,35 @@ bergy_status bergy_plan_scan(bergy_plan *out, bergy_arena *arena, bergy_io *io,
                              const bergy_plan_options *options, bergy_error *err)
 {
     planner self = {out, arena, .io = io, .metadata = metadata, .keeps_tasks = true};
-    return run(&self, snapshot, options, err);
+    bergy_status status = start(&self, snapshot, options, err);
+    if (status == BERGY_OK)
+        status = visit_tasks(&self, NULL, NULL, err);
+    release_planner(&self);
+    return status;
 }
 
 bergy_status bergy_plan_stream(bergy_plan *out, bergy_io *io, const bergy_metadata *metadata,
                                const bergy_snapshot *snapshot, const bergy_plan_options *options,
                                bergy_task_visitor *visit, void *context, bergy_error *err)
 {
-    planner self = {out, .io = io, .metadata = metadata, .visit = visit, .context = context};
+    planner self = {out, .io = io, .metadata = metadata, .streams_tasks = visit != NULL};
     self.arena = &self.scratch;
-    return run(&self, snapshot, options, err);
+    bergy_status status = start(&self, snapshot, options, err);
+    if (status == BERGY_OK)
+        status = visit_tasks(&self, visit, context, err);
+    release_planner(&self);
+    return status;
+}
+
+bergy_status bergy_planner_open(bergy_planner **out, bergy_arena *arena, bergy_io *io,
+                                const bergy_metadata *metadata, const bergy_snapshot *snapshot,
+                                const bergy_plan_options *options, bergy_error *err)
+{
+    planner *self = BERGY_NEW(arena, planner);
+    *self = (planner){BERGY_NEW(arena, bergy_plan), &self->scratch, .io = io, .metadata = metadata,
+                      .streams_tasks = true};
+    bergy_status status = start(self, snapshot, options, err);
+    bergy_arena_defer(arena, release_planner, self);
+    *out = status == BERGY_OK ? self : NULL;
+    return status;
 }

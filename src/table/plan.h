@@ -67,4 +67,14 @@ bergy_status bergy_plan_stream(bergy_plan *out, bergy_io *io, const bergy_metada
                                const bergy_snapshot *snapshot, const bergy_plan_options *options,
                                bergy_task_visitor *visit, void *context, bergy_error *err);
 
+/** The same stream, for a caller that pulls. It lives as long as `arena`. */
+typedef struct bergy_planner bergy_planner;
+
+/** It borrows `io`, `metadata`, and what `options` points to. */
+bergy_status bergy_planner_open(bergy_planner **out, bergy_arena *arena, bergy_io *io,
+                                const bergy_metadata *metadata, const bergy_snapshot *snapshot,
+                                const bergy_plan_options *options, bergy_error *err);
+/** NULL after the last task. A task lasts until the next call. Make no call after a failure. */
+bergy_status bergy_planner_next(const bergy_task **out, bergy_planner *self, bergy_error *err);
+
 #endif

@@ -96,12 +96,13 @@ const char *bergy_scan_schema_json(const bergy_scan *scan)
     return scan->schema_json;
 }
 
-bergy_status bergy_scan_make_plan(bergy_plan *out, bergy_arena *arena, const bergy_scan *scan,
-                                  bergy_error *err)
+static bergy_status next_task(const bergy_task **out, bergy_scan *scan, bergy_error *err)
 {
     bergy_plan_options options = {.filter = scan->filter, .parts = BERGY_READ_SPLIT_OFFSETS};
-    return bergy_plan_scan(out, arena, scan->table->io, scan->table->metadata, scan->snapshot,
-                           &options, err);
+    if (!scan->planner)
+        BERGY_TRY(bergy_planner_open(&scan->planner, &scan->handle.arena, scan->table->io,
+                                     scan->table->metadata, scan->snapshot, &options, err));
+    return bergy_planner_next(out, scan->planner, err);
 }
 
 bergy_status bergy_scan_next(const bergy_file **out, bergy_scan *scan, bergy_error *err)
@@ -109,17 +110,15 @@ bergy_status bergy_scan_next(const bergy_file **out, bergy_scan *scan, bergy_err
     BERGY_REQUIRE(out);
     *out = NULL;
     BERGY_REQUIRE(scan);
-    if (!scan->is_planned)
-        scan->failure.code =
-            bergy_scan_make_plan(&scan->plan, &scan->handle.arena, scan, &scan->failure);
-    scan->is_planned = true;
+    bergy_arena_release(&scan->file_arena);
+    const bergy_task *task = NULL;
+    if (scan->failure.code == BERGY_OK)
+        scan->failure.code = next_task(&task, scan, &scan->failure);
     if (scan->failure.code != BERGY_OK) {
         *err = scan->failure;
         return err->code;
     }
-    bergy_arena_release(&scan->file_arena);
-    if (scan->next_task < scan->plan.tasks.count)
-        *out = bergy_file_of_task(&scan->file_arena, scan->table->metadata,
-                                  &scan->plan.tasks.items[scan->next_task++]);
+    if (task)
+        *out = bergy_file_of_task(&scan->file_arena, scan->table->metadata, task);
     return BERGY_OK;
 }

@@ -21,16 +21,10 @@ struct bergy_scan {
     const bergy_expression *filter; /* Bound to `schema`. */
 
     /* Of bergy_scan_next(). */
-    bool is_planned;
-    bergy_plan plan;
+    bergy_planner *planner;
     bergy_error failure;
-    size_t next_task;
     bergy_arena file_arena;
 };
-
-/** A new plan, which borrows from the scan. */
-bergy_status bergy_scan_make_plan(bergy_plan *out, bergy_arena *arena, const bergy_scan *scan,
-                                  bergy_error *err);
 
 /** The task's data file, with its delete files. It borrows from `task`, and adds to `arena`. */
 const bergy_file *bergy_file_of_task(bergy_arena *arena, const bergy_metadata *metadata,

@@ -26,49 +26,78 @@ static bergy_status read_next(struct ArrowArray *out, void *context, bergy_error
 
 static const bergy_stream_source SOURCE = {read_schema, read_next};
 
-static void print_field(bergy_buffer *out, const bergy_type *root, const bergy_field *field)
+/* What a stream reads. */
+typedef struct selection {
+    bergy_buffer list;
+    bergy_expression_ids column_ids;
+    unsigned metadata_columns;
+} selection;
+
+static void add_field(selection *out, const bergy_type *root, const bergy_field *field)
 {
-    const char *name = bergy_type_sql_field_name(out->arena, root, (size_t)(field - root->fields));
-    bergy_quote(out, "%s%I AS %I", out->size ? ", " : "", name, field->name);
+    bergy_arena *arena = out->list.arena;
+    const char *name = bergy_type_sql_field_name(arena, root, (size_t)(field - root->fields));
+    bergy_quote(&out->list, "%s%I AS %I", out->list.size ? ", " : "", name, field->name);
+    BERGY_PUSH(arena, &out->column_ids, field->id);
 }
 
-static bergy_status print_columns(bergy_buffer *out, unsigned *metadata_columns,
-                                  const bergy_schema *schema, const char *const *columns,
-                                  bergy_error *err)
+static bergy_status add_columns(selection *out, const bergy_schema *schema,
+                                const char *const *columns, bergy_error *err)
 {
     const bergy_type *root = schema->root;
     for (size_t i = 0; !columns && i < root->field_count; i++)
-        print_field(out, root, &root->fields[i]);
+        add_field(out, root, &root->fields[i]);
     for (; columns && *columns; columns++) {
         unsigned flag = bergy_scan_column_named(*columns);
         if (flag && !bergy_type_field_named(root, *columns)) {
-            *metadata_columns |= flag;
-            bergy_quote(out, "%s%I", out->size ? ", " : "", bergy_scan_column_name(flag));
+            out->metadata_columns |= flag;
+            bergy_quote(&out->list, "%s%I", out->list.size ? ", " : "",
+                        bergy_scan_column_name(flag));
             continue;
         }
         const bergy_field *field;
         BERGY_TRY(bergy_schema_resolve(&field, schema, columns, 1, err));
-        print_field(out, root, field);
+        add_field(out, root, field);
     }
-    if (out->size == 0)
+    if (out->list.size == 0)
         return bergy_fail(err, BERGY_INVALID, "there are no columns to read");
     return BERGY_OK;
+}
+
+static void add_filtered_columns(selection *out, const bergy_scan *scan)
+{
+    bergy_arena *arena = out->list.arena;
+    bergy_expression_ids named = bergy_expression_field_ids(arena, scan->filter);
+    for (size_t i = 0; i < named.count; i++) {
+        bergy_field_path path = bergy_schema_path(arena, scan->schema, named.items[i]);
+        BERGY_PUSH(arena, &out->column_ids, path.items[0]->id);
+    }
 }
 
 static bergy_status select_rows(const char **out, reading *self, const bergy_scan *scan,
                                 const char *const *columns, bergy_error *err)
 {
+    static const int32_t no_ids[1]; /* NULL would ask for every column. */
     bergy_arena *arena = &self->handle.arena;
-    bergy_buffer list = {.arena = arena};
-    bergy_scan_options options = {.metadata = scan->table->metadata};
-    BERGY_TRY(print_columns(&list, &options.metadata_columns, scan->schema, columns, err));
+    const bergy_table *table = scan->table;
+    selection selected = {.list.arena = arena};
+    BERGY_TRY(add_columns(&selected, scan->schema, columns, err));
+    add_filtered_columns(&selected, scan);
     bergy_plan *plan = BERGY_NEW(arena, bergy_plan);
-    BERGY_TRY(bergy_scan_make_plan(plan, arena, scan, err));
+    BERGY_TRY(bergy_plan_scan(plan, arena, table->io, table->metadata, scan->snapshot,
+                              &(bergy_plan_options){.filter = scan->filter}, err));
+    bergy_scan_options options = {
+        .metadata = table->metadata,
+        .column_ids = selected.column_ids.count > 0 ? selected.column_ids.items : no_ids,
+        .column_id_count = selected.column_ids.count,
+        .metadata_columns = selected.metadata_columns,
+    };
     const char *relation;
-    BERGY_TRY(bergy_engine_scan(&relation, arena, self->engine, scan->table->io, scan->schema, plan,
+    BERGY_TRY(bergy_engine_scan(&relation, arena, self->engine, table->io, scan->schema, plan,
                                 &options, err));
-    *out = bergy_quote_text(arena, "SELECT %s FROM (%s) WHERE %s", bergy_buffer_text(&list),
-                            relation, bergy_predicate_sql(arena, scan->filter, scan->schema));
+    *out =
+        bergy_quote_text(arena, "SELECT %s FROM (%s) WHERE %s", bergy_buffer_text(&selected.list),
+                         relation, bergy_predicate_sql(arena, scan->filter, scan->schema));
     return BERGY_OK;
 }
 
