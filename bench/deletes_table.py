@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 # The tests' writer of manifests, which has no type annotations.
-writer = importlib.import_module("tests.support.avro_table")
+writer = importlib.import_module("tests.support.foreign")
 
 FILE_ROWS = 1_000_000
 FIELD_IDS = {"id": 1, "amount": 2, "city": 3, "file_path": writer.PATH_ID, "pos": writer.POS_ID}
@@ -56,7 +56,7 @@ def add_file(tables: dict[str, Any], folder: Path, number: int) -> None:
 def main(folder: Path, file_count: int) -> None:
     columns = [writer.column(*each) for each in COLUMNS]
     names = "clean", "vectors", "positions", "equality"
-    tables = {name: writer.AvroTable(folder / name, columns) for name in names}
+    tables = {name: writer.ForeignTable(folder / name, columns) for name in names}
     for number in range(file_count):
         add_file(tables, folder, number)
     for table in tables.values():

@@ -7,18 +7,17 @@ from pathlib import Path
 
 import pyarrow as pa
 import pytest
-from support import avro_table
-from support.avro_table import column
-from support.foreign import SNAPSHOT_ID, ForeignTable, read
+from support import foreign
+from support.foreign import EQUALITY, SNAPSHOT_ID, BareTable, ForeignTable, column, read
 
 
 @pytest.fixture
 def table(tmp_path):
     """Three files, of one row each, partitioned by id."""
-    table = ForeignTable(tmp_path / "t", column(1, "id", "long"), spec=[(1, "identity")])
+    table = BareTable(tmp_path / "t", column(1, "id", "long"), spec=[(1, "identity")])
     table.map_names()
     for i in (1, 2, 3):
-        table.add(pa.table({"id": [i]}), [("long", i)])
+        table.add_arrow(pa.table({"id": [i]}), [("long", i)])
     return table
 
 
@@ -26,7 +25,7 @@ ROWS = [(1,), (2,), (3,)]
 
 
 def test_a_filter_prunes_files_and_rows(lake, table):
-    path = table.save()
+    path = table.commit()
     assert read(lake, "scan", path) == ROWS
     assert read(lake, "scan", path, "--where", "id % 2 = 1") == [(1,), (3,)]
     for where in ("id = 2", "id = 1 + 1"):
@@ -45,13 +44,13 @@ def test_a_plain_filter_starts_no_duckdb(lake, table, tmp_path, monkeypatch, whe
     # An engine that starts makes a folder there to spill into.
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     os.utime(tmp_path, (0, 0))
-    lake.run("plan", table.save(), "--where", where)
+    lake.run("plan", table.commit(), "--where", where)
     assert (tmp_path.stat().st_mtime != 0) == starts
 
 
 @pytest.mark.parametrize("command", ["scan", "plan"])
 def test_wrong_calls_name_the_cause(lake, table, command):
-    path = table.save()
+    path = table.commit()
     for where, cause in [("idd = 1", "idd"), ("", "empty"), ("id = 1; DROP TABLE t", "semicolon")]:
         assert cause in lake.run(command, path, "--where", where, status=1).stderr
     assert "12345" in lake.run(command, path, "--snapshot", "12345", status=1).stderr
@@ -69,16 +68,16 @@ def test_a_snapshot_is_read_with_its_own_schema(lake):
 
 
 def test_a_folder_stands_for_its_highest_version(lake, table):
-    table.save("v10.gz.metadata.json")
+    table.commit(name="v10.gz.metadata.json")
     table.metadata["current-snapshot-id"] = -1
-    assert read(lake, "scan", table.save("v9.metadata.json.gz")) == []
+    assert read(lake, "scan", table.commit(name="v9.metadata.json.gz")) == []
     assert read(lake, "scan", table.folder) == ROWS
-    table.save("v10.metadata.json")
+    table.commit(name="v10.metadata.json")
     assert "may be current" in lake.run("scan", table.folder, status=1).stderr
 
 
 def test_a_copy_is_read_in_place(lake, table, tmp_path):
-    table.save()
+    table.commit()
     copy = shutil.move(table.folder, tmp_path / "copy")
     assert "--moved" in lake.run("scan", copy, status=1).stderr
     assert read(lake, "scan", copy, "--moved") == ROWS
@@ -86,37 +85,35 @@ def test_a_copy_is_read_in_place(lake, table, tmp_path):
 
 def test_a_copy_reads_nothing_outside_it(lake, table):
     table.metadata["location"] = str(table.folder)[:-1] + "other"
-    assert "did not move" in lake.run("scan", table.save(), "--moved", status=1).stderr
+    assert "did not move" in lake.run("scan", table.commit(), "--moved", status=1).stderr
 
 
 def test_snapshot_ids_keep_their_digits(lake, table):
-    assert read(lake, "scan", table.save(), "--snapshot", SNAPSHOT_ID) == ROWS
+    assert read(lake, "scan", table.commit(), "--snapshot", SNAPSHOT_ID) == ROWS
     lake.run("scan", table.folder, "--snapshot", SNAPSHOT_ID - 1, status=1)
     table.metadata["current-snapshot-id"] = table.snapshot["snapshot-id"] = 2**64 - 2
-    assert read(lake, "scan", table.save(), "--snapshot", "-2") == ROWS
+    assert read(lake, "scan", table.commit(), "--snapshot", "-2") == ROWS
 
 
 def test_a_day_is_an_int_or_a_date(lake, tmp_path):
-    table = ForeignTable(tmp_path, column(1, "at", "timestamp"), spec=[(1, "day")])
+    table = BareTable(tmp_path, column(1, "at", "timestamp"), spec=[(1, "day")])
     table.map_names()
     for kind in ("int", {"type": "int", "logicalType": "date"}):
-        table.add(pa.table({"at": pa.array([10**11], pa.timestamp("us"))}), [(kind, 1)])
-    rows = read(lake, "plan", table.save(), "--where", "\"at\" >= DATE '1970-01-02'")
+        table.add_arrow(pa.table({"at": pa.array([10**11], pa.timestamp("us"))}), [(kind, 1)])
+    rows = read(lake, "plan", table.commit(), "--where", "\"at\" >= DATE '1970-01-02'")
     assert [row[3] for row in rows] == ["p0=1970-01-02"] * 2
-    assert read(lake, "plan", table.save(), "--where", "\"at\" < DATE '1969-01-01'") == []
+    assert read(lake, "plan", table.commit(), "--where", "\"at\" < DATE '1969-01-01'") == []
 
 
 def test_equality_ids_may_be_longs(lake, tmp_path, monkeypatch):
-    schema = json.dumps(avro_table.entry_schema([]))
+    schema = json.dumps(foreign.entry_schema([]))
     assert '"items": "int"' in schema
     schema = json.loads(schema.replace('"items": "int"', '"items": "long"'))
-    monkeypatch.setattr(avro_table, "entry_schema", lambda _: schema)
-    table = avro_table.AvroTable(tmp_path, [column(1, "k", "long")])
+    monkeypatch.setattr(foreign, "entry_schema", lambda _: schema)
+    table = ForeignTable(tmp_path, [column(1, "k", "long")])
     fields = [(1, "k", pa.int64())]
     table.add_parquet("rows.parquet", fields, [{"k": 1}, {"k": 2}])
-    table.add_parquet(
-        "keys.parquet", fields, [{"k": 1}], content=avro_table.EQUALITY, equality_ids=[1]
-    )
+    table.add_parquet("keys.parquet", fields, [{"k": 1}], content=EQUALITY, equality_ids=[1])
     assert read(lake, "scan", table.commit()) == [(2,)]
     assert [row[-1] for row in read(lake, "plan", table.commit())] == [1]
 
@@ -126,7 +123,7 @@ def test_a_field_that_became_void_keeps_its_old_values(lake, table):
     void = {"spec-id": 1, "fields": [{**old["fields"][0], "transform": "void"}]}
     table.metadata |= {"format-version": 1, "partition-specs": [old, void], "default-spec-id": 1}
     table.snapshot["sequence-number"] = table.metadata["last-sequence-number"] = 0
-    assert read(lake, "scan", table.save(), "--where", "id = 2") == [(2,)]
+    assert read(lake, "scan", table.commit(), "--where", "id = 2") == [(2,)]
     assert [row[2:4] for row in read(lake, "plan", table.folder)] == [
         (0, f"p0={i}") for (i,) in ROWS
     ]
@@ -136,8 +133,8 @@ def test_a_field_that_became_void_keeps_its_old_values(lake, table):
     ("file", "cause"), [({"file_format": "ORC"}, "ORC"), ({"key": b"k"}, "encrypted")]
 )
 def test_files_that_we_cannot_read_are_listed_but_refused(lake, table, file, cause):
-    path = table.add(pa.table({"id": [4]}), [("long", 4)], **file)
-    done = lake.run("scan", table.save(), status=1)
+    path = table.add_arrow(pa.table({"id": [4]}), [("long", 4)], **file)
+    done = lake.run("scan", table.commit(), status=1)
     assert cause in done.stderr
     assert str(path) in done.stderr
     assert done.stdout == ""
@@ -147,22 +144,22 @@ def test_files_that_we_cannot_read_are_listed_but_refused(lake, table, file, cau
 
 def test_encrypted_manifests_and_newer_formats_are_refused(lake, table):
     table.snapshot["key-id"] = "k"
-    assert "encrypted manifest list" in lake.run("scan", table.save(), status=1).stderr
+    assert "encrypted manifest list" in lake.run("scan", table.commit(), status=1).stderr
     table.metadata["format-version"] = 4
-    assert "format version 4" in lake.run("scan", table.save(), status=1).stderr
+    assert "format version 4" in lake.run("scan", table.commit(), status=1).stderr
 
 
 def test_metadata_tables_work_where_rows_are_refused(lake, table):
     lake.sql("CREATE TABLE t (id BIGINT)")
     current = Path(lake.metadata_file("t").removeprefix("file://"))
     table.metadata["table-uuid"] = json.loads(current.read_text())["table-uuid"]
-    table.add(pa.table({"id": [4]}), [("long", 4)], file_format="ORC")
-    shutil.copy(table.save(), current)
+    table.add_arrow(pa.table({"id": [4]}), [("long", 4)], file_format="ORC")
+    shutil.copy(table.commit(), current)
     assert "ORC" in lake.error("SELECT * FROM t")
     formats = lake.sql("SELECT file_format, count(*) FROM t.files GROUP BY 1 ORDER BY 1")
     assert formats == [("ORC", 1), ("PARQUET", 3)]
 
     table.snapshot["key-id"] = "k"
-    shutil.copy(table.save(), current)
+    shutil.copy(table.commit(), current)
     assert "encrypted" in lake.error("SELECT * FROM t")
     assert lake.value("SELECT snapshot_id FROM t.snapshots") == SNAPSHOT_ID

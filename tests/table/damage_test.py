@@ -9,7 +9,7 @@ import fastavro
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from support.avro_table import EQUALITY, PATH_ID, POS_ID, POSITIONS, SYNC, AvroTable, column, record
+from support.foreign import EQUALITY, PATH_ID, POS_ID, POSITIONS, SYNC, ForeignTable, column, record
 from support.lake import TIMEOUT_S
 
 SEED = 3
@@ -21,7 +21,7 @@ AVRO = [(1, "id", "long"), (2, "s", ["null", "string"])]
 
 def build(folder, name):
     """A table that has the named file. Avro is in Snappy, its only codec with a checksum."""
-    table = AvroTable(folder, [column(1, "id", "long"), column(2, "s", "string")])
+    table = ForeignTable(folder, [column(1, "id", "long"), column(2, "s", "string")])
     data = table.add_parquet("data.parquet", PARQUET, ROWS)
     table.add_avro("data.avro", AVRO, ROWS, "snappy")
     positions = [{"file_path": str(data), "pos": pos} for pos in range(0, 50, 9)]
@@ -124,7 +124,7 @@ def test_damage_is_named(lake, tmp_path, name):
 
 
 def test_the_damaged_one_of_several_files_is_named(lake, tmp_path):
-    table = AvroTable(tmp_path, [column(1, "id", "long"), column(2, "s", "string")])
+    table = ForeignTable(tmp_path, [column(1, "id", "long"), column(2, "s", "string")])
     paths = [table.add_parquet(f"{i}.parquet", PARQUET, ROWS) for i in range(3)]
     content = paths[1].read_bytes()
     paths[1].write_bytes(content[:4] + b"\xff" * 9 + content[13:])
@@ -133,7 +133,7 @@ def test_the_damaged_one_of_several_files_is_named(lake, tmp_path):
 
 
 def test_a_row_group_that_counts_too_few_rows(lake, tmp_path):
-    table = AvroTable(tmp_path, [column(1, "id", "long")])
+    table = ForeignTable(tmp_path, [column(1, "id", "long")])
     path = table.add_parquet("a.parquet", PARQUET[:1], ROWS[:17])
     # In Thrift, 0x16 starts the next long and 0x22 is 17. The row group's count is the last one.
     before, _, after = path.read_bytes().rpartition(b"\x16\x22")
@@ -171,7 +171,7 @@ def avro_header(**keys):
     ],
 )
 def test_avro_past_a_limit(lake, tmp_path, make, cause):
-    table = AvroTable(tmp_path, [column(1, "id", "long")])
+    table = ForeignTable(tmp_path, [column(1, "id", "long")])
     path = tmp_path / "a.avro"
     path.write_bytes(make())
     table.add(path, 1)
@@ -181,7 +181,7 @@ def test_avro_past_a_limit(lake, tmp_path, make, cause):
 
 
 def test_a_parquet_footer_past_the_limit(lake, tmp_path):
-    table = AvroTable(tmp_path, [column(1, "id", "long")])
+    table = ForeignTable(tmp_path, [column(1, "id", "long")])
     path = tmp_path / "sparse.parquet"
     with path.open("wb") as file:
         file.seek(2**30)

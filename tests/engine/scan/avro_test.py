@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pytest
-from support.avro_table import EQUALITY, PATH_ID, POS_ID, POSITIONS, AvroTable, column, record
+from support.foreign import EQUALITY, PATH_ID, POS_ID, POSITIONS, ForeignTable, column, record
 
 ID = (1, "id", "long")
 UUID = uuid.UUID("f79c3e09-677c-4bbd-a479-3f349cb785e7")
@@ -96,7 +96,7 @@ def test_every_type_and_promotion(lake, tmp_path):
     kinds, stored, written, printed = zip(*VALUES, strict=True)
     columns = [column(2 + i, names[i], kind) for i, kind in enumerate(kinds)]
     fields = [(2 + i, names[i], ["null", kind]) for i, kind in enumerate(stored)]
-    table = AvroTable(tmp_path, [column(1, "id", "long"), *columns])
+    table = ForeignTable(tmp_path, [column(1, "id", "long"), *columns])
     nulls = {"id": 2} | dict.fromkeys(names)
     row = {"id": 1} | dict(zip(names, written, strict=True))
     table.add_avro("a.avro", [ID, *fields], [row, nulls])
@@ -105,7 +105,7 @@ def test_every_type_and_promotion(lake, tmp_path):
 
 def test_every_codec_beside_parquet(lake, tmp_path):
     """Each file is longer than a vector, and the first is longer than one read."""
-    table = AvroTable(tmp_path, [column(1, "id", "long"), column(2, "s", "string")])
+    table = ForeignTable(tmp_path, [column(1, "id", "long"), column(2, "s", "string")])
     rows = [{"id": i, "s": str(i) * (200 if i < 2500 else 1)} for i in range(10_001)]
     for i, codec in enumerate(["null", "deflate", "snappy", "zstandard"]):
         part = rows[2500 * i : 2500 * (i + 1)]
@@ -125,7 +125,7 @@ def test_fields_are_found_by_id_else_partition_else_default(lake, tmp_path):
         column(5, "points", list_of(6, point)),
         column(9, "added", "int", **default),
     ]
-    table = AvroTable(tmp_path, columns, identity=[(4, ["null", "int"])])
+    table = ForeignTable(tmp_path, columns, identity=[(4, ["null", "int"])])
     points = {"type": "array", "items": record("p", (10, "y", "string"), (7, "x", "int"))}
     fields = [(5, "old_name", points), (2, "reused", "string"), ID]
     row = {"id": 1, "reused": "dropped", "old_name": [{"y": "dropped", "x": 5}]}
@@ -146,7 +146,7 @@ def test_name_mapping(lake, tmp_path):
     points = list_of(3, struct(column(4, "renamed", "int")))
     columns = [column(1, "id", "long"), column(2, "points", points), column(5, "unmapped", "int")]
     properties = {"schema.name-mapping.default": json.dumps(mapping)}
-    table = AvroTable(tmp_path, columns, properties=properties)
+    table = ForeignTable(tmp_path, columns, properties=properties)
     stored = {"type": "array", "items": record("p", (None, "x", "int"))}
     fields = [(None, "unmapped", "int"), (None, "points", stored), (None, "key", "int")]
     table.add_avro("a.avro", fields, [{"key": 1, "points": [{"x": 2}], "unmapped": 3}])
@@ -154,7 +154,7 @@ def test_name_mapping(lake, tmp_path):
 
 
 def test_delete_files(lake, tmp_path):
-    table = AvroTable(tmp_path, [column(1, "id", "long")])
+    table = ForeignTable(tmp_path, [column(1, "id", "long")])
     data = table.add_avro("a.avro", [ID], [{"id": i} for i in range(3000)])
     fields = [(PATH_ID, "file_path", "string"), (POS_ID, "pos", "long")]
     positions = [{"file_path": str(data), "pos": pos} for pos in (0, 2048, 2999)]
@@ -178,7 +178,7 @@ def test_delete_files(lake, tmp_path):
     ],
 )
 def test_what_does_not_fit_is_refused(lake, tmp_path, kind, stored, value, cause):
-    table = AvroTable(tmp_path, [column(2, "c", kind)])
+    table = ForeignTable(tmp_path, [column(2, "c", kind)])
     path = table.add_avro("a.avro", [(2, "c", stored)], [{"c": value}])
     message = lake.run("scan", table.commit(), status=1).stderr
     assert str(path) in message
@@ -186,7 +186,7 @@ def test_what_does_not_fit_is_refused(lake, tmp_path, kind, stored, value, cause
 
 
 def test_other_codecs_are_refused_by_name(lake, tmp_path):
-    table = AvroTable(tmp_path, [column(1, "id", "long")])
+    table = ForeignTable(tmp_path, [column(1, "id", "long")])
     table.add_avro("a.avro", [ID], [{"id": 1}], "bzip2")
     assert 'codec "bzip2"' in lake.run("scan", table.commit(), status=1).stderr
 
@@ -195,7 +195,7 @@ def test_other_codecs_are_refused_by_name(lake, tmp_path):
     "damage", [{"metadata": b"\x01\x09"}, {"value": b"\x80"}, {"value": b"\x0c"}]
 )
 def test_the_file_of_a_damaged_variant_is_named(lake, tmp_path, damage):
-    table = AvroTable(tmp_path, [column(2, "v", "variant")])
+    table = ForeignTable(tmp_path, [column(2, "v", "variant")])
     fields = [(2, "v", variant("v"))]
     table.add_avro("sound.avro", fields, [{"v": SEVEN}])
     path = table.add_avro("damaged.avro", fields, [{"v": SEVEN | damage}])

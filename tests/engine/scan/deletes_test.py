@@ -5,7 +5,7 @@ import random
 
 import pyarrow as pa
 import pytest
-from support.avro_table import EQUALITY, PATH_ID, POS_ID, POSITIONS, AvroTable, column
+from support.foreign import EQUALITY, PATH_ID, POS_ID, POSITIONS, ForeignTable, column
 
 ID, K, V = (1, "id", pa.int64()), (2, "k", pa.string()), (3, "v", pa.string())
 COLUMNS = [column(1, "id", "long"), column(2, "k", "string"), column(3, "v", "string")]
@@ -13,7 +13,7 @@ COLUMNS = [column(1, "id", "long"), column(2, "k", "string"), column(3, "v", "st
 
 @pytest.fixture
 def table(tmp_path):
-    return AvroTable(tmp_path / "t", COLUMNS)
+    return ForeignTable(tmp_path / "t", COLUMNS)
 
 
 def add(table, fields, rows, **more):
@@ -90,7 +90,7 @@ def test_vectors_in_one_file_differ_by_offset(lake, table):
 @pytest.mark.parametrize("seed", range(4))
 def test_random_histories_match_a_model(lake, tmp_path, seed):
     rng = random.Random(seed)
-    table = AvroTable(tmp_path / "t", COLUMNS, identity=[(3, ["null", "string"])])
+    table = ForeignTable(tmp_path / "t", COLUMNS, identity=[(3, ["null", "string"])])
     keys = [*"abcdefghijkl", None]
     live = {}
     for sequence in range(1, 13):

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
-from support.avro_table import EQUALITY, AvroTable, column
+from support.foreign import EQUALITY, BareTable, ForeignTable, column
 from support.library import CONFLICT, CORRUPT, EXISTS, INVALID, NOT_FOUND, Failure, Library
 
 core = Library("libbergy.so")
@@ -220,7 +220,7 @@ def test_a_handle_of_libbergy_works_in_libbergy_sql(db, lake):
 
 
 def test_deletes_are_planned_and_applied(tmp_path):
-    written = AvroTable(tmp_path, [column(1, "id", "long")])
+    written = ForeignTable(tmp_path, [column(1, "id", "long")])
     fields = [(1, "id", pa.int64())]
     data = written.add_parquet("a.parquet", fields, [{"id": id} for id in range(5)])
     written.add_vector("a.puffin", data, [0, 3])
@@ -346,3 +346,31 @@ def test_a_file_is_added_once_and_never_removed(events, lake, tmp_path):
     with fails(CONFLICT, "replaced"):
         add(events, other)
     assert len(list(tmp_path.glob("*.parquet"))) == 3
+
+
+def test_a_scan_gives_files_before_it_reads_the_last_manifest(tmp_path):
+    written = BareTable(tmp_path, column(1, "id", "long"))
+    paths = [str(written.add_arrow(pa.table({"id": [id]}))) for id in range(40)]
+    table = core.new("table_open", str(written.commit()), None)
+    files = core.files(core.new("scan_new", table, None, None))
+    assert [file["file-path"] for file in files] == paths
+
+    scan = core.new("scan_new", table, None, None)
+    assert next(core.files(scan))["file-path"] == paths[0]
+    (tmp_path / "metadata/39.avro").unlink()
+    for _ in range(2):
+        with fails(NOT_FOUND, "39.avro"):
+            list(core.files(scan))
+
+
+def test_a_scan_reads_only_the_columns_that_it_needs(tmp_path):
+    written = ForeignTable(tmp_path, [column(1, "id", "long"), column(2, "wrong", "date")])
+    fields = [(1, "id", pa.int64()), (2, "wrong", pa.string())]
+    written.add_parquet("a.parquet", fields, [{"id": 7, "wrong": "x"}])
+    scan = full.new("scan_new", full.new("table_open", str(written.commit()), None), None, None)
+    for name, value in ("id", 7), ("_pos", 0):
+        assert full.stream("scan_read", scan, [name], None).read_all().to_pylist() == [
+            {name: value}
+        ]
+    with pytest.raises(Failure, match="wrong"):
+        full.stream("scan_read", scan, None, None)

@@ -1,11 +1,11 @@
 """Counts and pruned queries leave deleted rows out."""
 
 import pyarrow as pa
-from support.avro_table import EQUALITY, AvroTable, column
+from support.foreign import EQUALITY, ForeignTable, column
 
 
 def test_counts_and_filters_apply_deletes(lake, tmp_path):
-    table = AvroTable(tmp_path / "t", [column(1, "id", "long"), column(2, "k", "long")])
+    table = ForeignTable(tmp_path / "t", [column(1, "id", "long"), column(2, "k", "long")])
     fields = [(1, "id", pa.int64()), (2, "k", pa.int64())]
     data = table.add_parquet("data.parquet", fields, [{"id": i, "k": i % 3} for i in range(9)])
     table.add_vector("vector.puffin", data, [0, 1])
