@@ -9,15 +9,18 @@
 
 enum {
     /* Writers of one table take turns, so even a second attempt is rare. */
-    ATTEMPTS_MAX = 100,
-    BACKOFF_STEP_US = 2000,
+    RACES_MAX = 4,
 };
 
 typedef struct attempt {
     bergy_txn *txn;
     const char *id;
     const char *message;
-    bool is_stale; /* It lost a race, and may be made again. */
+    bergy_commit held; /* The newest commit that all the steps held on. */
+    bool is_stale;     /* It lost a race, and may be made again. */
+    /* It does all its work while the store keeps every other writer waiting, so it cannot lose. */
+    bool is_exclusive;
+    bool is_void; /* On the newest commit, the steps change nothing. */
 } attempt;
 
 static bool same_entries(bergy_tree_entries a, bergy_tree_entries b)
@@ -111,14 +114,55 @@ static bergy_tree_entries add_drafts(bergy_store_batch *batch, const bergy_txn *
     return edits;
 }
 
+bool bergy_status_is_clash(bergy_status status)
+{
+    return status != BERGY_OK && status != BERGY_IO && status != BERGY_CORRUPT &&
+           status != BERGY_CANCELLED && status != BERGY_DENIED;
+}
+
+/* Bring the drafts up to `head`, and write their metadata files. */
+static bergy_status prepare(attempt *try, const bergy_commit *head, bergy_error *err)
+{
+    bergy_txn *txn = try->txn;
+    bool must_rebase = try->is_stale;
+    try->is_stale = false;
+    if (!must_rebase)
+        BERGY_TRY(has_moved(&must_rebase, txn, head, err));
+    if (must_rebase) {
+        bergy_status status = bergy_txn_rebase(txn, head, err);
+        txn->was_overtaken = bergy_status_is_clash(status);
+        BERGY_TRY(status);
+    }
+    try->held = *head;
+    try->is_void = txn->drafts.entries.count == 0;
+    return write_all_metadata(txn, err);
+}
+
+/* A failure makes the store give up the commit. */
+static bergy_status catch_up(attempt *try, const bergy_commit *head, bergy_error *err)
+{
+    if (try->is_exclusive) {
+        /* The store's copy of the head does not outlive its call. */
+        bergy_txn *txn = try->txn;
+        bergy_store *store = txn->catalog->store;
+        bergy_commit kept = {0};
+        if (head->id)
+            BERGY_TRY(store->ops->read_commit(&kept, store, &txn->arena, head->id, err));
+        BERGY_TRY(prepare(try, &kept, err));
+    } else {
+        BERGY_TRY(has_moved(&try->is_stale, try->txn, head, err));
+    }
+    if (try->is_stale || try->is_void)
+        return bergy_fail(err, BERGY_CONFLICT, "another commit came first");
+    return BERGY_OK;
+}
+
 static bergy_status build_batch(bergy_store_batch *batch, const bergy_commit *head, void *context,
                                 bergy_error *err)
 {
     attempt *try = context;
     const bergy_txn *txn = try->txn;
-    BERGY_TRY(has_moved(&try->is_stale, txn, head, err));
-    if (try->is_stale)
-        return bergy_fail(err, BERGY_CONFLICT, "other commits keep changing the same objects");
+    BERGY_TRY(catch_up(try, head, err));
     int64_t now_ms = bergy_clock_now_ms();
     batch->commit = (bergy_commit){
         .id = try->id,
@@ -155,19 +199,16 @@ static bergy_status make_attempt(attempt *try, bergy_error *err)
 {
     bergy_txn *txn = try->txn;
     bergy_store *store = txn->catalog->store;
-    bergy_commit head;
-    bool must_rebase = try->is_stale;
-    try->is_stale = false;
-    BERGY_TRY(store->ops->read_ref(&head, store, &txn->arena, txn->options.ref, err));
-    if (!must_rebase)
-        BERGY_TRY(has_moved(&must_rebase, txn, &head, err));
-    if (must_rebase)
-        BERGY_TRY(bergy_txn_rebase(txn, &head, err));
-    if (txn->drafts.entries.count == 0)
-        return BERGY_OK;
-
-    BERGY_TRY(write_all_metadata(txn, err));
+    if (!try->is_exclusive) {
+        bergy_commit head;
+        BERGY_TRY(store->ops->read_ref(&head, store, &txn->arena, txn->options.ref, err));
+        BERGY_TRY(prepare(try, &head, err));
+        if (try->is_void)
+            return BERGY_OK;
+    }
     bergy_status status = store->ops->commit(store, txn->options.ref, build_batch, try, err);
+    if (try->is_void)
+        return BERGY_OK;
     if (status == BERGY_COMMIT_UNKNOWN)
         status = settle_unknown(try, err);
     if (status == BERGY_OK)
@@ -175,16 +216,20 @@ static bergy_status make_attempt(attempt *try, bergy_error *err)
     return status;
 }
 
-static void take_turn(const bergy_txn *txn, bergy_arena *turn)
+void bergy_txn_take_turn(bergy_txn *txn, const bergy_txn *like)
 {
+    bergy_store *store = txn->catalog->store;
     BERGY_VECTOR(uint32_t) keys = {0};
-    for (size_t i = 0; i < txn->steps.count; i++) {
-        const bergy_step *step = &txn->steps.items[i];
+    if (txn->has_turn)
+        return;
+    for (size_t i = 0; i < like->steps.count; i++) {
+        const bergy_step *step = &like->steps.items[i];
         if (step->id && !step->creates)
-            BERGY_PUSH(turn, &keys, libdeflate_crc32(0, step->id, strlen(step->id)));
+            BERGY_PUSH(&txn->turn, &keys, libdeflate_crc32(0, step->id, strlen(step->id)));
     }
-    if (keys.count > 0)
-        txn->catalog->store->ops->take_turn(txn->catalog->store, turn, keys.items, keys.count);
+    txn->has_turn = keys.count > 0;
+    if (txn->has_turn)
+        store->ops->take_turn(store, &txn->turn, keys.items, keys.count);
 }
 
 static void cache_tables(const bergy_txn *txn)
@@ -199,19 +244,19 @@ static void cache_tables(const bergy_txn *txn)
 
 static bergy_status commit_steps(bergy_txn *txn, const char *message, bergy_error *err)
 {
-    attempt try = {txn, bergy_catalog_new_id(&txn->arena), message ? message : ""};
-    bergy_arena turn;
-    bergy_arena_init(&turn);
-    take_turn(txn, &turn);
+    attempt try = {txn, bergy_catalog_new_id(&txn->arena), message ? message : "", txn->base};
+    bergy_txn_take_turn(txn, txn);
     bergy_status status = make_attempt(&try, err);
-    for (int64_t count = 1; try.is_stale && count < ATTEMPTS_MAX; count++) {
-        bergy_clock_sleep_us(bergy_random_id() % (count * BACKOFF_STEP_US));
+    for (int lost = 1; try.is_stale && status == BERGY_CONFLICT; lost++) {
+        try.is_exclusive = lost == RACES_MAX;
         status = make_attempt(&try, err);
     }
     /* Before the turn ends, so that the next writer finds it cached. */
     if (status == BERGY_OK)
         cache_tables(txn);
-    bergy_arena_release(&turn);
+    bergy_arena_release(&txn->turn);
+    if (txn->was_overtaken && !txn->options.is_repeatable)
+        return bergy_txn_blame(txn, &try.held, err);
     return status;
 }
 

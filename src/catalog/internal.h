@@ -79,6 +79,9 @@ struct bergy_txn {
     bergy_txn_state state;
     bergy_commit base;
     const char *made_commit;
+    bool was_overtaken;
+    bool has_turn;
+    bergy_arena turn; /* Releasing it ends the turn. */
     bergy_map drafts; /* By key. NULL hides a stored object. */
     BERGY_VECTOR(bergy_step) steps;
     bool is_observing;
@@ -104,6 +107,15 @@ bool bergy_object_is_implicit(const bergy_object *object);
 
 /** Forget the drafts, and stage every step again on `head`. */
 bergy_status bergy_txn_rebase(bergy_txn *txn, const bergy_commit *head, bergy_error *err);
+/** Whether another commit may have caused that failure of a step. Damage and faults are not so. */
+bool bergy_status_is_clash(bergy_status status);
+/**
+ * Staging on `txn->base` has failed with `err`, but had succeeded on its ancestor `held`. Find the
+ * commit between them that broke it, and name that in `err`. The drafts are then of no use.
+ */
+bergy_status bergy_txn_blame(bergy_txn *txn, const bergy_commit *held, bergy_error *err);
+/** Wait for a turn at the objects that `like` changes, unless `txn` has one. */
+void bergy_txn_take_turn(bergy_txn *txn, const bergy_txn *like);
 void bergy_txn_remove_attempt_files(bergy_txn *txn);
 /** Leave the open state, and clean up as the new one allows. */
 void bergy_txn_finish(bergy_txn *txn, bergy_txn_state state);

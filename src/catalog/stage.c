@@ -262,6 +262,8 @@ static bergy_status stage(bergy_txn *txn, bergy_step step, bergy_error *err)
 {
     if (txn->state != BERGY_TXN_OPEN)
         return bergy_fail(err, BERGY_INVALID, "the transaction has ended");
+    if (txn->options.is_read_only)
+        return bergy_fail(err, BERGY_INVALID, "the transaction is read-only");
     if (txn->options.commit)
         return bergy_fail(err, BERGY_INVALID, "cannot change the catalog as of commit \"%s\"",
                           txn->options.commit);

@@ -56,14 +56,14 @@ static bergy_status read_base(bergy_txn *txn, bergy_error *err)
     return store->ops->read_ref(&txn->base, store, &txn->arena, txn->options.ref, err);
 }
 
-bergy_status bergy_txn_begin(bergy_txn **out, bergy_catalog *catalog,
-                             const bergy_txn_options *options, bergy_error *err)
+static bergy_txn *new_txn(bergy_catalog *catalog, const bergy_txn_options *options)
 {
     bergy_txn *txn = calloc(1, sizeof *txn);
     if (!txn)
         abort();
     bergy_arena *arena = &txn->arena;
     bergy_arena_init(arena);
+    bergy_arena_init(&txn->turn);
     txn->catalog = catalog;
     txn->drafts.arena = arena;
     open_tracker(&txn->files, txn);
@@ -74,7 +74,11 @@ bergy_status bergy_txn_begin(bergy_txn **out, bergy_catalog *catalog,
     txn->options.ref = bergy_text_copy(arena, given.ref ? given.ref : BERGY_MAIN_BRANCH);
     txn->options.commit = bergy_text_copy(arena, given.commit);
     txn->options.author = bergy_text_copy(arena, given.author ? given.author : catalog->user);
+    return txn;
+}
 
+static bergy_status start(bergy_txn **out, bergy_txn *txn, bergy_error *err)
+{
     *out = NULL;
     if (read_base(txn, err) != BERGY_OK) {
         bergy_txn_free(txn);
@@ -84,10 +88,32 @@ bergy_status bergy_txn_begin(bergy_txn **out, bergy_catalog *catalog,
     return BERGY_OK;
 }
 
+bergy_status bergy_txn_begin(bergy_txn **out, bergy_catalog *catalog,
+                             const bergy_txn_options *options, bergy_error *err)
+{
+    return start(out, new_txn(catalog, options), err);
+}
+
+bergy_status bergy_txn_begin_again(bergy_txn **txn, const bergy_txn_options *options,
+                                   bergy_error *err)
+{
+    assert((*txn)->was_overtaken);
+    bergy_txn *next = new_txn((*txn)->catalog, options);
+    bergy_txn_take_turn(next, *txn);
+    bergy_txn_free(*txn);
+    return start(txn, next, err);
+}
+
+bool bergy_txn_was_overtaken(const bergy_txn *txn)
+{
+    return txn->was_overtaken;
+}
+
 void bergy_txn_finish(bergy_txn *txn, bergy_txn_state state)
 {
     assert(txn->state == BERGY_TXN_OPEN);
     txn->state = state;
+    bergy_arena_release(&txn->turn);
     if (state == BERGY_TXN_IN_DOUBT)
         return;
     for (size_t i = 0; i < txn->finishers.count; i++) {
@@ -124,6 +150,11 @@ bergy_catalog *bergy_txn_catalog(const bergy_txn *txn)
 bergy_arena *bergy_txn_arena(bergy_txn *txn)
 {
     return &txn->arena;
+}
+
+size_t bergy_txn_step_count(const bergy_txn *txn)
+{
+    return txn->steps.count;
 }
 
 const char *bergy_txn_commit_id(const bergy_txn *txn)

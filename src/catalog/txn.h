@@ -38,6 +38,9 @@ typedef struct bergy_txn_options {
     const char *author; /* Default: the user that the process runs as. */
     /* Unless set, the namespace `default` is always there, and is stored when first needed. */
     bool stored_namespaces_only;
+    bool is_read_only;
+    /* If it is overtaken, the caller will begin again, so the commit to blame is not sought. */
+    bool is_repeatable;
 } bergy_txn_options;
 
 /** `options` may be NULL. An open transaction holds no lock. */
@@ -47,12 +50,22 @@ bergy_status bergy_txn_begin(bergy_txn **out, bergy_catalog *catalog,
 /**
  * Make all that is staged one durable catalog commit, or none if nothing is. If an object that it
  * depends on has changed, everything is staged again on the newer commit, and any failure of that
- * is the result. `message` may be NULL. After success the transaction can still be read, and shows
- * what it committed; after failure it can only be freed.
+ * is the result, and names the other commit. Contention alone never fails it. `message` may be
+ * NULL. After success the transaction can still be read, and shows what it committed; after failure
+ * it can only be freed.
  *
  * @return BERGY_COMMIT_UNKNOWN if it may have happened; any other failure changed nothing.
  */
 bergy_status bergy_txn_commit(bergy_txn *txn, const char *message, bergy_error *err);
+
+/** Whether the commit failed because another had come first, and a step no longer held. */
+bool bergy_txn_was_overtaken(const bergy_txn *txn);
+/**
+ * Begin in place of a transaction that was overtaken, and free that. Until the new one ends, other
+ * writers of the same objects wait their turn, for a bounded time, so it is unlikely to lose again.
+ */
+bergy_status bergy_txn_begin_again(bergy_txn **txn, const bergy_txn_options *options,
+                                   bergy_error *err);
 
 /** Drop what is staged and remove its files, unless it was, or may be, committed. NULL is fine. */
 void bergy_txn_free(bergy_txn *txn);
@@ -60,6 +73,8 @@ void bergy_txn_free(bergy_txn *txn);
 bergy_catalog *bergy_txn_catalog(const bergy_txn *txn);
 /** Released by bergy_txn_free(): the place for an operation's context. */
 bergy_arena *bergy_txn_arena(bergy_txn *txn);
+/** How many staging calls have succeeded. */
+size_t bergy_txn_step_count(const bergy_txn *txn);
 /** The commit that the transaction reads, or made. NULL in a lake that has none. */
 const char *bergy_txn_commit_id(const bergy_txn *txn);
 
