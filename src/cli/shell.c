@@ -41,7 +41,10 @@ static shell *shell_of(EditLine *editor)
 
 static char *prompt(EditLine *editor)
 {
-    return shell_of(editor)->pending.size > 0 ? "  ...> " : "bergy> ";
+    const shell *self = shell_of(editor);
+    if (self->pending.size > 0)
+        return "  ...> ";
+    return bergy_session_in_transaction(self->session) ? "bergy*> " : "bergy> ";
 }
 
 static unsigned char apply_completion(EditLine *editor, bergy_arena *arena, const char *line,
@@ -192,6 +195,8 @@ bergy_status bergy_shell_run(const bergy_call *call, bergy_session *session, ber
                         bergy_call_lake(call));
     while (take_line(&self))
         continue;
+    if (bergy_session_in_transaction(session))
+        bergy_output_status("the transaction has no COMMIT, and was rolled back");
     el_end(self.editor);
     history_end(self.history);
     return BERGY_OK;

@@ -92,6 +92,8 @@ static bergy_status run_sql(bergy_call *call, bergy_error *err)
         if (bergy_call_script(call, session, script.text, is_timed, err) != BERGY_OK)
             return script.path ? bergy_wrap(err, "%s", script.path) : bergy_failure(err);
     }
+    if (bergy_session_in_transaction(session))
+        return bergy_fail(err, BERGY_INVALID, "the transaction has no COMMIT, and was rolled back");
     return BERGY_OK;
 }
 

@@ -134,6 +134,11 @@ static bergy_status fetch_chunk(bergy_rows *rows, bergy_error *err)
     return BERGY_OK;
 }
 
+bool bergy_rows_have_failed(const bergy_rows *rows)
+{
+    return rows->failure.code != BERGY_OK;
+}
+
 bergy_status bergy_rows_next(bool *found, bergy_rows *rows, bergy_error *err)
 {
     bergy_status status = rows->failure.code;

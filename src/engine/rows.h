@@ -25,6 +25,8 @@ void bergy_rows_rename(bergy_rows *rows, size_t column, const char *name);
 /** Move to the next row, or the first. A query may fail at any row, and then stays failed. */
 bergy_status bergy_rows_next(bool *found, bergy_rows *rows, bergy_error *err);
 
+bool bergy_rows_have_failed(const bergy_rows *rows);
+
 /* The cells of the current row. */
 
 bool bergy_rows_is_null(const bergy_rows *rows, size_t column);

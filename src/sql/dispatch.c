@@ -10,6 +10,7 @@
 #include "sql/select.h"
 #include "sql/set.h"
 #include "sql/table/statements.h"
+#include "sql/transaction.h"
 #include "sql/view/view.h"
 
 /* The longest match wins. */
@@ -27,6 +28,12 @@ static const struct {
     {"DROP VIEW", bergy_sql_drop_view},
     {"COMMENT ON VIEW", bergy_sql_comment_on_view},
     {"SHOW CREATE VIEW", bergy_sql_show_create_view},
+    {"BEGIN", bergy_sql_begin},
+    {"START TRANSACTION", bergy_sql_begin},
+    {"COMMIT", bergy_sql_commit},
+    {"END", bergy_sql_commit},
+    {"ROLLBACK", bergy_sql_rollback},
+    {"ABORT", bergy_sql_rollback},
     {"COPY", bergy_sql_copy},
     {"SET", bergy_sql_set},
     {"RESET", bergy_sql_reset},
@@ -84,10 +91,10 @@ static const struct {
 
 /* Statements of other engines, which are not taken for misspellings. */
 static const char *const unsupported[] = {
-    "ABORT",  "ANALYZE", "ATTACH",  "BEGIN",      "CACHE",    "CHECKPOINT", "COMMIT",
-    "DELETE", "DETACH",  "EXECUTE", "EXPORT",     "GRANT",    "IMPORT",     "INSTALL",
-    "LOAD",   "MERGE",   "MSCK",    "OPTIMIZE",   "PRAGMA",   "PREPARE",    "REFRESH",
-    "REVOKE", "START",   "UPDATE",  "DEALLOCATE", "ROLLBACK", "TRUNCATE",   "VACUUM",
+    "ANALYZE",  "ATTACH", "CACHE",     "CHECKPOINT", "DELETE", "DETACH", "EXECUTE",
+    "EXPORT",   "GRANT",  "IMPORT",    "INSTALL",    "LOAD",   "MERGE",  "MSCK",
+    "OPTIMIZE", "PRAGMA", "PREPARE",   "REFRESH",    "REVOKE", "UPDATE", "DEALLOCATE",
+    "TRUNCATE", "VACUUM", "SAVEPOINT", "RELEASE",
 };
 
 static const char clause_keywords[] =

@@ -5,6 +5,11 @@
 #include "sql/query.h"
 #include "sql/session_state.h"
 
+enum {
+    /* A statement that runs again holds its tables' turn, so even a third run is rare. */
+    RUNS_MAX = 5,
+};
+
 bergy_session *bergy_session_open(bergy_catalog *catalog)
 {
     bergy_arena arena;
@@ -13,7 +18,7 @@ bergy_session *bergy_session_open(bergy_catalog *catalog)
     session->arena = arena;
     session->catalog = catalog;
     session->engine = bergy_engine_new(NULL);
-    bergy_arena_init(&session->statement_arena);
+    bergy_arena_init(&session->transaction.texts);
     bergy_session_use(session, BERGY_NAME(BERGY_DEFAULT_NAMESPACE));
     return session;
 }
@@ -23,6 +28,7 @@ void bergy_session_close(bergy_session *session)
     if (!session)
         return;
     bergy_session_finish(session);
+    bergy_transaction_close(&session->transaction);
     bergy_engine_free(session->engine);
     bergy_arena arena = session->arena;
     bergy_arena_release(&arena);
@@ -45,40 +51,73 @@ bool bergy_script_is_complete(const char *text)
     return complete;
 }
 
-void bergy_session_finish(bergy_session *session)
+/* On the heap, since a transaction may keep it, and much that is in it points back at it. */
+static bergy_arena *new_arena(void)
 {
-    bergy_rows_free(session->statement.rows);
-    bergy_txn_free(session->statement.txn);
-    bergy_arena_release(&session->statement_arena);
-    session->statement = (bergy_statement){0};
+    bergy_arena arena;
+    bergy_arena_init(&arena);
+    bergy_arena *kept = BERGY_NEW(&arena, bergy_arena);
+    *kept = arena;
+    return kept;
+}
+
+static void free_arena(void *kept)
+{
+    bergy_arena arena = *(bergy_arena *)kept;
+    bergy_arena_release(&arena);
+}
+
+/* Its rows must be freed, and its transaction ended, unless that is a BEGIN's. */
+static void clear_statement(bergy_session *session)
+{
+    bergy_statement *statement = &session->statement;
+    bergy_transaction *transaction = &session->transaction;
+    if (bergy_transaction_record(transaction, statement->message))
+        bergy_arena_defer(bergy_txn_arena(transaction->txn), free_arena, statement->arena);
+    else if (statement->arena)
+        free_arena(statement->arena);
+    *statement = (bergy_statement){0};
     session->rendered = (__typeof__(session->rendered)){0};
     session->pivot_count = 0;
 }
 
-static bergy_status start(bergy_session *session, const char *text, size_t *offset,
-                          bergy_error *err)
+static void free_rows(bergy_session *session)
 {
-    bergy_session_finish(session);
-    bergy_engine_resume(session->engine);
+    bergy_rows *rows = session->statement.rows;
+    bool have_failed = rows && bergy_rows_have_failed(rows);
+    bergy_rows_free(rows);
+    session->statement.rows = NULL;
+    if (have_failed)
+        bergy_transaction_fail(&session->transaction);
+}
+
+void bergy_session_finish(bergy_session *session)
+{
+    free_rows(session);
+    if (session->is_own_txn)
+        bergy_txn_free(session->statement.txn);
+    session->is_own_txn = false;
+    clear_statement(session);
+}
+
+bool bergy_session_in_transaction(const bergy_session *session)
+{
+    return session->transaction.is_open;
+}
+
+static bergy_status open_statement(bergy_session *session, const char *text, size_t *offset,
+                                   bergy_error *err)
+{
     bergy_statement *statement = &session->statement;
+    bergy_arena *arena = new_arena();
     *statement = (bergy_statement){
         .session = session,
         .catalog = session->catalog,
-        .arena = &session->statement_arena,
-        .parser = BERGY_NEW(&session->statement_arena, bergy_parser),
+        .arena = arena,
+        .parser = BERGY_NEW(arena, bergy_parser),
         .default_namespace = session->default_namespace,
     };
-    BERGY_TRY(bergy_parser_open(statement->parser, statement->arena, text, offset, err));
-    return bergy_txn_begin(&statement->txn, session->catalog, NULL, err);
-}
-
-static bergy_status commit(bergy_result *out, bergy_statement *statement, bergy_error *err)
-{
-    BERGY_TRY(bergy_statement_check_cancelled(statement, err));
-    /* Not the statement's text: that may hold values which the catalog's readers must not see. */
-    BERGY_TRY(bergy_txn_commit(statement->txn, statement->message, err));
-    *out = (bergy_result){statement->rows, statement->message};
-    return BERGY_OK;
+    return bergy_parser_open(statement->parser, arena, text, offset, err);
 }
 
 /* A handler may wrap a query in SQL of its own, where the engine's positions mean nothing. */
@@ -103,22 +142,86 @@ static bergy_status dispatch(bergy_statement *statement, void *context, bergy_er
     return bergy_dispatch(statement, err);
 }
 
-static bergy_status run(bergy_result *out, bergy_session *session, bergy_script *script,
-                        bergy_statement_callback *callback, void *context, bergy_error *err)
+typedef struct job {
+    bergy_statement_callback *callback;
+    void *context;
+    int runs_left;
+    const char *text;
+    size_t start; /* Of the statement, in the text. */
+} job;
+
+static bergy_status handle(bergy_session *session, const job *self, bergy_error *err)
 {
-    *out = (bergy_result){0};
     bergy_statement *statement = &session->statement;
-    bergy_status status = start(session, script->text, &script->offset, err);
-    if (status == BERGY_OK && callback(statement, context, err) != BERGY_OK) {
-        trace_error(session, err);
-        status = bergy_failure(err);
+    if (self->callback(statement, self->context, err) == BERGY_OK)
+        return bergy_statement_check_cancelled(statement, err);
+    trace_error(session, err);
+    return bergy_failure(err);
+}
+
+static bergy_status start_again(bergy_session *session, const job *self, bergy_error *err)
+{
+    bergy_txn *txn = session->statement.txn;
+    size_t offset = self->start;
+    free_rows(session);
+    clear_statement(session);
+    bergy_status status = open_statement(session, self->text, &offset, err);
+    session->statement.txn = txn;
+    BERGY_TRY(status);
+    BERGY_TRY(bergy_statement_check_cancelled(&session->statement, err));
+    bergy_txn_options options = {.is_repeatable = self->runs_left > 1};
+    return bergy_txn_begin_again(&session->statement.txn, &options, err);
+}
+
+static bergy_status run_alone(bergy_session *session, job *self, bergy_error *err)
+{
+    bergy_statement *statement = &session->statement;
+    bergy_txn_options options = {.is_repeatable = self->runs_left > 1};
+    session->is_own_txn = true;
+    BERGY_TRY(bergy_txn_begin(&statement->txn, session->catalog, &options, err));
+    for (;;) {
+        BERGY_TRY(handle(session, self, err));
+        /* Not its text: that may hold values which the catalog's readers must not see. */
+        bergy_status status = bergy_txn_commit(statement->txn, statement->message, err);
+        if (!bergy_txn_was_overtaken(statement->txn) || --self->runs_left == 0)
+            return status;
+        BERGY_TRY(start_again(session, self, err));
     }
+}
+
+static bergy_status run_opened(bergy_session *session, job *self, bergy_error *err)
+{
+    bergy_statement *statement = &session->statement;
+    /* These are in no transaction themselves, and are past cancelling once they are done. */
+    if (bergy_sql_controls_transaction(statement->parser))
+        return bergy_dispatch(statement, err);
+    if (!session->transaction.is_open)
+        return run_alone(session, self, err);
+    BERGY_TRY(bergy_transaction_join(&statement->txn, &session->transaction, err));
+    return handle(session, self, err);
+}
+
+static bergy_status run(bergy_result *out, bergy_session *session, bergy_script *script, job self,
+                        bergy_error *err)
+{
+    const bergy_statement *statement = &session->statement;
+    *out = (bergy_result){0};
+    bergy_session_finish(session);
+    bergy_engine_resume(session->engine);
+    self.text = bergy_transaction_text(&session->transaction, script);
+    self.start = script->offset;
+    bergy_status status = open_statement(session, self.text, &script->offset, err);
     if (status == BERGY_OK)
-        status = commit(out, statement, err);
-    if (status == BERGY_OK)
+        status = run_opened(session, &self, err);
+    if (status == BERGY_OK) {
+        *out = (bergy_result){statement->rows, statement->message};
         return BERGY_OK;
+    }
     if (statement->parser->count > 0 && status != BERGY_CANCELLED)
-        bergy_error_locate(err, script->text, statement->parser->tokens[0].offset);
+        bergy_error_locate(err, self.text, statement->parser->tokens[0].offset);
+    /* The transaction ends first, since what the statement half staged may point into its arena. */
+    free_rows(session);
+    bergy_transaction_fail(&session->transaction);
     bergy_session_finish(session);
     return status;
 }
@@ -126,13 +229,13 @@ static bergy_status run(bergy_result *out, bergy_session *session, bergy_script 
 bergy_status bergy_session_execute(bergy_result *out, bergy_session *session, bergy_script *script,
                                    bergy_error *err)
 {
-    return run(out, session, script, dispatch, NULL, err);
+    return run(out, session, script, (job){dispatch, NULL, RUNS_MAX}, err);
 }
 
 bergy_status bergy_session_run(bergy_result *out, bergy_session *session,
                                bergy_statement_callback *callback, void *context, bergy_error *err)
 {
-    return run(out, session, &(bergy_script){.text = ""}, callback, context, err);
+    return run(out, session, &(bergy_script){.text = ""}, (job){callback, context, 1}, err);
 }
 
 void bergy_session_cancel(bergy_session *session)
@@ -171,13 +274,14 @@ void bergy_session_completions(bergy_strings *out, bergy_arena *arena, bergy_ses
         BERGY_PUSH(arena, out,
                    bergy_names_identifier_sql(arena, session->temporary_views.items[i].name));
 
-    bergy_txn *txn;
+    bergy_txn *txn = session->transaction.txn;
     bergy_error ignored;
-    if (bergy_txn_begin(&txn, session->catalog, NULL, &ignored) != BERGY_OK)
+    if (!txn && bergy_txn_begin(&txn, session->catalog, NULL, &ignored) != BERGY_OK)
         return;
     complete_objects(out, arena, session, txn, BERGY_OBJECT_NAMESPACE);
     complete_objects(out, arena, session, txn, BERGY_OBJECT_RELATION);
-    bergy_txn_free(txn);
+    if (txn != session->transaction.txn)
+        bergy_txn_free(txn);
 }
 
 bergy_name bergy_session_namespace(const bergy_session *session)
@@ -218,7 +322,7 @@ bergy_status bergy_session_set_temporary_view(bergy_session *session, const char
 {
     bergy_temporary_view copy = {bergy_text_copy(&session->arena, name), NULL};
     if (view) {
-        bergy_buffer text = {.arena = &session->statement_arena};
+        bergy_buffer text = {.arena = session->statement.arena};
         bergy_view_print(&text, view);
         BERGY_TRY(
             bergy_view_parse(&copy.view, &session->arena, bergy_buffer_bytes(&text), NULL, err));

@@ -11,12 +11,14 @@ typedef struct bergy_statement bergy_statement;
 
 /** `catalog` must outlive the session. The engine starts with the first statement to need it. */
 bergy_session *bergy_session_open(bergy_catalog *catalog);
+/** An open transaction is rolled back. */
 void bergy_session_close(bergy_session *session);
 
 /** Statements separated by semicolons. Start one as `{.text = text}`. */
 typedef struct bergy_script {
     const char *text;
     size_t offset;
+    int64_t id; /* Set by a session that keeps a copy of the text. */
 } bergy_script;
 
 /** Whether a statement is left. */
@@ -31,13 +33,14 @@ typedef struct bergy_result {
 } bergy_result;
 
 /**
- * Run and commit the script's next statement. The script moves past it, even on failure. The
- * script's text must outlive the result. An error names its line and column in that text.
+ * Run the script's next statement, and commit it unless a transaction is open. If another commit
+ * overtakes it, it runs again. The script moves past it, even on failure. The script's text must
+ * outlive the result. An error names its line and column in that text.
  */
 bergy_status bergy_session_execute(bergy_result *out, bergy_session *session, bergy_script *script,
                                    bergy_error *err);
 
-/** Run and commit C code as a statement with no tokens. */
+/** Run C code as a statement with no tokens. It runs only once, as it may consume its input. */
 typedef bergy_status bergy_statement_callback(bergy_statement *statement, void *context,
                                               bergy_error *err);
 bergy_status bergy_session_run(bergy_result *out, bergy_session *session,
@@ -45,6 +48,9 @@ bergy_status bergy_session_run(bergy_result *out, bergy_session *session,
 
 /** Free the last result. */
 void bergy_session_finish(bergy_session *session);
+
+/** Whether a BEGIN still awaits its COMMIT or ROLLBACK. */
+bool bergy_session_in_transaction(const bergy_session *session);
 
 /** Make the running statement, or the reading of its rows, fail with BERGY_CANCELLED. */
 void bergy_session_cancel(bergy_session *session);

@@ -4,6 +4,7 @@
 
 #include "format/view.h"
 #include "sql/statement.h"
+#include "sql/transaction.h"
 
 typedef struct bergy_temporary_view {
     const char *name;
@@ -17,12 +18,13 @@ struct bergy_session {
     bergy_name default_namespace;
     BERGY_VECTOR(bergy_temporary_view) temporary_views;
     bool is_pruning_off;
+    bergy_transaction transaction;
     const char *wap_id; /* At most one of these two is not NULL. */
     const char *wap_branch;
 
     /* The statement that is running, or whose result is being read. */
-    bergy_arena statement_arena;
     bergy_statement statement;
+    bool is_own_txn;                             /* The statement's `txn` is not that of a BEGIN. */
     BERGY_VECTOR(struct bergy_query *) rendered; /* Its queries, to trace errors back to. */
     size_t pivot_count;
 };

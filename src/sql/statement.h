@@ -2,8 +2,10 @@
  * What a statement's handler works with. sql/dispatch.c chooses the handler by leading keywords.
  *
  * A handler parses its tokens, reads through `txn` and stages its changes there. If it succeeds,
- * the session commits them; if not, it drops them. A handler calls bergy_parser_expect_end() before
- * doing any work. An error without a position gets that of the statement.
+ * the session commits them, at once or at COMMIT; if not, it drops them. What it stages may point
+ * into the statement's arena and tokens, but not at the statement or its session. A handler calls
+ * bergy_parser_expect_end() before doing any work. An error without a position gets that of the
+ * statement.
  */
 #ifndef BERGY_SQL_STATEMENT_H
 #define BERGY_SQL_STATEMENT_H
