@@ -12,6 +12,7 @@
         __VA_ARGS__, NULL          \
     }
 #define BOOLEAN WORDS("true", "false")
+#define ISOLATION WORDS("serializable", "snapshot")
 #define ROW_MODE WORDS("copy-on-write", "merge-on-read")
 #define DISTRIBUTION WORDS("none", "hash", "range")
 #define FILE_FORMAT WORDS("parquet", "avro", "orc")
@@ -38,12 +39,14 @@ static const struct rule {
     {"write.avro.compression-codec", WORDS("gzip", "zstd", "snappy", "uncompressed")},
     {"write.delete.distribution-mode", DISTRIBUTION},
     {"write.delete.format.default", FILE_FORMAT},
+    {"write.delete.isolation-level", ISOLATION},
     {"write.delete.mode", ROW_MODE},
     {"write.delete.target-file-size-bytes", 1},
     {"write.distribution-mode", DISTRIBUTION},
     {"write.format.default", FILE_FORMAT},
     {"write.manifest.compression-codec", WORDS("gzip", "zstd", "snappy", "uncompressed")},
     {"write.merge.distribution-mode", DISTRIBUTION},
+    {"write.merge.isolation-level", ISOLATION},
     {"write.merge.mode", ROW_MODE},
     {"write.metadata.compression-codec", WORDS("none", "gzip")},
     {"write.metadata.delete-after-commit.enabled", BOOLEAN},
@@ -58,6 +61,7 @@ static const struct rule {
     {"write.summary.partition-limit", 0},
     {"write.target-file-size-bytes", 1},
     {"write.update.distribution-mode", DISTRIBUTION},
+    {"write.update.isolation-level", ISOLATION},
     {"write.update.mode", ROW_MODE},
     {"write.wap.enabled", BOOLEAN},
 };

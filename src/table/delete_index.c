@@ -4,8 +4,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "table/positions.h"
 #include "format/predicate.h"
+#include "table/positions.h"
 
 enum {
     UUID_HALF = 8,
@@ -28,7 +28,7 @@ typedef struct key_column {
 typedef struct delete_file {
     const bergy_manifest_entry *entry;
     int64_t newest;        /* The highest data sequence number that it applies to. */
-    bergy_bytes partition; /* As partition_key() gives it, if it is indexed by path. */
+    bergy_bytes partition; /* As bergy_partition_key() gives it, if it is indexed by path. */
     BERGY_VECTOR(key_column) keys;
     atomic_bool is_found;
 } delete_file;
@@ -82,9 +82,8 @@ bergy_manifest_entry bergy_delete_narrow(bergy_buffer *room, const bergy_manifes
     return narrow;
 }
 
-/* Equal for two files exactly when their specs and partitions are. */
-static bergy_bytes partition_key(bergy_buffer *out, const bergy_data_file *file,
-                                 const bergy_type *partition_type)
+bergy_bytes bergy_partition_key(bergy_buffer *out, const bergy_data_file *file,
+                                const bergy_type *partition_type)
 {
     out->size = 0;
     bergy_buffer_append(out, &file->spec_id, sizeof file->spec_id);
@@ -135,8 +134,7 @@ static bool may_share_a_value(const bergy_type *type, const extent *a, const ext
            bergy_value_compare(type, &b->lower, &a->upper) <= 0;
 }
 
-/* The one data file that position deletes name, or NULL data. */
-static bergy_bytes referenced_path(const bergy_data_file *file)
+bergy_bytes bergy_delete_referenced_path(const bergy_data_file *file)
 {
     if (file->referenced_data_file)
         return bergy_bytes_of(file->referenced_data_file);
@@ -233,10 +231,10 @@ static bergy_status add(bergy_delete_index *index, delete_file *added, bergy_buf
     const bergy_data_file *file = &added->entry->file;
     const bergy_spec *spec = bergy_metadata_spec(index->metadata, file->spec_id);
     assert(spec);
-    bergy_bytes partition = partition_key(key, file, partition_type_of(index, spec));
+    bergy_bytes partition = bergy_partition_key(key, file, partition_type_of(index, spec));
     if (is_equality(file))
         return add_equality(index, added, spec, partition, err);
-    bergy_bytes path = referenced_path(file);
+    bergy_bytes path = bergy_delete_referenced_path(file);
     if (path.data)
         added->partition = bergy_bytes_copy(index->arena, partition);
     if (file->format == BERGY_FILE_PUFFIN)
@@ -350,7 +348,7 @@ bergy_status bergy_delete_index_find(bergy_delete_list *out, bergy_buffer *key,
     if (index->file_count == 0)
         return BERGY_OK;
     bergy_bytes path = bergy_bytes_of(data->file.path);
-    search self = {out, key->arena, data, partition_key(key, &data->file, partition_type)};
+    search self = {out, key->arena, data, bergy_partition_key(key, &data->file, partition_type)};
     delete_file *vector = bergy_map_get(&index->vectors, path);
     self.has_vector = vector && vector->newest >= data->sequence_number;
     if (self.has_vector)

@@ -8,6 +8,18 @@ typedef struct bergy_delete_index bergy_delete_index;
 typedef BERGY_VECTOR(const bergy_manifest_entry *) bergy_delete_list;
 typedef BERGY_VECTOR(int32_t) bergy_field_ids;
 
+/** Equal for two files exactly when their specs and partitions are. It replaces what `out` held. */
+bergy_bytes bergy_partition_key(bergy_buffer *out, const bergy_data_file *file,
+                                const bergy_type *partition_type);
+
+/** The one data file that position deletes name, or NULL data. It needs their bounds. */
+bergy_bytes bergy_delete_referenced_path(const bergy_data_file *file);
+
+static inline bool bergy_file_is_vector(const bergy_data_file *file)
+{
+    return file->content == BERGY_CONTENT_POSITION_DELETES && file->format == BERGY_FILE_PUFFIN;
+}
+
 /**
  * A copy of a delete file's entry, with only the statistics that bound what it deletes: those of
  * an equality delete's key columns, or of a position delete's paths. An equality delete may hold

@@ -42,9 +42,9 @@ bergy_producer *bergy_producer_new(bergy_arena *arena, bergy_io *io, const bergy
     return producer;
 }
 
-static const bergy_snapshot *head_of(const bergy_metadata *metadata, const char *branch)
+const bergy_snapshot *bergy_branch_head(const bergy_metadata *metadata, const char *branch)
 {
-    const bergy_snapshot_ref *ref = bergy_metadata_ref(metadata, branch);
+    const bergy_snapshot_ref *ref = branch ? bergy_metadata_ref(metadata, branch) : NULL;
     return ref ? bergy_metadata_snapshot(metadata, ref->snapshot_id) : metadata->current_snapshot;
 }
 
@@ -63,15 +63,17 @@ static bergy_status check_base(const bergy_producer *producer, const bergy_metad
     if (bergy_metadata_snapshot(base, producer->snapshot_id))
         return bergy_fail(err, BERGY_CONFLICT, "snapshot %" PRId64 " is already committed",
                           producer->snapshot_id);
-    return bergy_compatible_table(producer->metadata, head_of(producer->metadata, producer->branch),
-                                  base, head_of(base, producer->branch), err);
+    return bergy_compatible_table(producer->metadata,
+                                  bergy_branch_head(producer->metadata, producer->branch), base,
+                                  bergy_branch_head(base, producer->branch), err);
 }
 
 bergy_status bergy_producer_begin(bergy_attempt *out, bergy_arena *arena, bergy_producer *producer,
                                   const bergy_metadata *base, bergy_error *err)
 {
     BERGY_TRY(check_base(producer, base, err));
-    *out = (bergy_attempt){arena, base, head_of(base, producer->branch)};
+    *out = (bergy_attempt){arena, producer->io, producer->snapshot_id, base,
+                           bergy_branch_head(base, producer->branch)};
     bergy_manifest_files *manifests = &out->inherited;
     BERGY_TRY(bergy_manifests_list(manifests, arena, producer->io, out->parent, err));
     size_t kept = 0;
@@ -82,6 +84,13 @@ bergy_status bergy_producer_begin(bergy_attempt *out, bergy_arena *arena, bergy_
     }
     manifests->count = kept;
     return BERGY_OK;
+}
+
+bergy_status bergy_manifest_target_size(int64_t *out, const bergy_metadata *metadata,
+                                        bergy_error *err)
+{
+    return bergy_property_int(out, metadata->properties, "commit.manifest.target-size-bytes",
+                              MANIFEST_SIZE_DEFAULT, 1, err);
 }
 
 static bergy_status read_codec(bergy_codec *out, const bergy_metadata *base, bergy_error *err)
@@ -185,9 +194,7 @@ bergy_status bergy_producer_write(bergy_manifest_files *out, bergy_producer *pro
     run.header.snapshot_id = producer->snapshot_id;
     run.header.schema = metadata->schema;
     BERGY_TRY(read_codec(&run.header.codec, base, err));
-    BERGY_TRY(bergy_property_int(&run.target_size_bytes, base->properties,
-                                 "commit.manifest.target-size-bytes", MANIFEST_SIZE_DEFAULT, 1,
-                                 err));
+    BERGY_TRY(bergy_manifest_target_size(&run.target_size_bytes, base, err));
     for (size_t i = 0; i < entries->count; i++) {
         const bergy_data_file *file = &entries->items[i].file;
         if (!bergy_metadata_spec(metadata, file->spec_id))

@@ -16,11 +16,20 @@ typedef struct bergy_producer bergy_producer;
 
 typedef struct bergy_attempt {
     bergy_arena *arena;
+    bergy_io *io;
+    int64_t snapshot_id; /* Of the snapshot being made. */
     const bergy_metadata *base;
     const bergy_snapshot *parent; /* Or NULL. */
     /* The parent's manifests that have live files, with all their counts. */
     bergy_manifest_files inherited;
 } bergy_attempt;
+
+/** What a write to `branch`, NULL for main, builds on: main's head if the branch is new. */
+const bergy_snapshot *bergy_branch_head(const bergy_metadata *metadata, const char *branch);
+
+/** `commit.manifest.target-size-bytes`. */
+bergy_status bergy_manifest_target_size(int64_t *out, const bergy_metadata *metadata,
+                                        bergy_error *err);
 
 /**
  * `metadata` is the table as the operation read it. `branch` is NULL for main; a new one starts

@@ -1,0 +1,11 @@
+/* Merging a new snapshot's small manifests, so that lists stay short and commits cheap. */
+#ifndef BERGY_TABLE_MANIFEST_MERGE_H
+#define BERGY_TABLE_MANIFEST_MERGE_H
+
+#include "table/producer.h"
+
+/** Merge as the base's `commit.manifest*` properties say. The newest come first, and stay so. */
+bergy_status bergy_manifests_merge(bergy_manifest_files *manifests, bergy_producer *producer,
+                                   const bergy_attempt *attempt, bergy_error *err);
+
+#endif
