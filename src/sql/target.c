@@ -42,24 +42,21 @@ bergy_status bergy_target_main(bergy_target *out, bergy_statement *statement, be
     return BERGY_OK;
 }
 
-/* `*selector` is the `x` of `t.x`, or NULL if the whole name is the table's. */
-static bergy_status find_table(const bergy_object **out, const char **selector,
-                               bergy_statement *statement, bergy_name name, bergy_error *err)
+bergy_status bergy_target_table_name(bergy_name *out, bergy_statement *statement, bergy_name name,
+                                     bergy_error *err)
 {
-    *selector = NULL;
-    if (name.count > 1 && bergy_travel_is_selector(bergy_name_last(name))) {
-        const bergy_object *stem = NULL;
-        BERGY_TRY(bergy_names_find(out, statement, name, BERGY_OBJECT_TABLE, err));
-        if (!*out)
-            BERGY_TRY(bergy_names_find(&stem, statement, bergy_name_parent(name),
-                                       BERGY_OBJECT_TABLE, err));
-        if (stem) {
-            *out = stem;
-            *selector = bergy_name_last(name);
-            return BERGY_OK;
-        }
-    }
-    return bergy_names_resolve(out, statement, name, BERGY_OBJECT_TABLE, err);
+    const bergy_object *table;
+    *out = name;
+    if (name.count == 1 || !bergy_travel_is_selector(bergy_name_last(name)))
+        return BERGY_OK;
+    BERGY_TRY(bergy_names_find(&table, statement, name, BERGY_OBJECT_TABLE, err));
+    if (table)
+        return BERGY_OK;
+    BERGY_TRY(
+        bergy_names_find(&table, statement, bergy_name_parent(name), BERGY_OBJECT_TABLE, err));
+    if (table)
+        out->count--;
+    return BERGY_OK;
 }
 
 static bergy_status select_branch(const char **out, const bergy_metadata *metadata,
@@ -81,15 +78,16 @@ static bergy_status resolve(bergy_target *out, bergy_statement *statement, bergy
     bergy_arena *arena = bergy_txn_arena(statement->txn);
     const bergy_session *session = statement->session;
     const bergy_object *table;
-    const char *selector;
+    bergy_name stem;
     bool audited;
-    BERGY_TRY(find_table(&table, &selector, statement, name, err));
+    BERGY_TRY(bergy_target_table_name(&stem, statement, name, err));
+    BERGY_TRY(bergy_names_resolve(&table, statement, stem, BERGY_OBJECT_TABLE, err));
     BERGY_TRY(bergy_target_main(out, statement, table->name, err));
     BERGY_TRY(is_audited(&audited, session, out->metadata, err));
 
     const char *branch = audited ? session->wap_branch : NULL;
-    if (selector)
-        BERGY_TRY(select_branch(&branch, out->metadata, selector, err));
+    if (stem.count < name.count)
+        BERGY_TRY(select_branch(&branch, out->metadata, bergy_name_last(name), err));
     if (branch && !bergy_text_equal(branch, BERGY_MAIN_BRANCH))
         out->branch = bergy_text_copy(arena, branch);
     if (audited && session->wap_id) {

@@ -20,6 +20,10 @@ typedef struct bergy_target {
 bergy_status bergy_target_resolve(bergy_target *out, bergy_statement *statement, bergy_name name,
                                   bergy_error *err);
 
+/** `name` less its last part, if that selects a branch or version of a table that exists. */
+bergy_status bergy_target_table_name(bergy_name *out, bergy_statement *statement, bergy_name name,
+                                     bergy_error *err);
+
 /** The main branch of the table with this exact name, whatever the session says. */
 bergy_status bergy_target_main(bergy_target *out, bergy_statement *statement, bergy_name table,
                                bergy_error *err);

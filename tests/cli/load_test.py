@@ -110,3 +110,12 @@ def test_a_total_is_pointed_out(lake):
     assert "line 4 looks like a total" in lake.run("load", "t", "-", stdin=text).stderr
     lake.run("load", "u", "-", "--skip-lines", "4", stdin=text)
     assert lake.sql("FROM u ORDER BY n") == [("a", 1), ("b", 2)]
+
+
+def test_a_branch_takes_the_rows(lake, save):
+    file = save("a.csv", "id\n2\n")
+    lake.sql("CREATE TABLE t AS SELECT 1 AS id; ALTER TABLE t CREATE BRANCH b")
+    lake.run("load", "t.branch_b", file)
+    assert '"absent"' in lake.run("load", "t.branch_absent", file, status=1).stderr
+    assert lake.value("SELECT count(*) FROM t.branch_b") == 2
+    assert lake.value("SELECT count(*) FROM t") == 1

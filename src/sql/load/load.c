@@ -12,6 +12,7 @@ typedef struct loader {
     bergy_load_file *files;
     size_t file_count;
     bergy_load_table table;
+    bergy_target target;
     BERGY_VECTOR(const bergy_field *) filled; /* The columns that some file has. */
     bergy_strings filled_names;
 } loader;
@@ -132,9 +133,7 @@ static bergy_status append_rows(int64_t *row_count, loader *self, bergy_error *e
     if (sql.size == 0)
         return BERGY_OK;
     bergy_source source = {bergy_buffer_text(&sql), self->filled_names.items, self->filled.count};
-    bergy_target target;
-    BERGY_TRY(bergy_target_main(&target, self->statement, self->table.name, err));
-    if (bergy_write_append(row_count, self->statement, &target, &source, err) != BERGY_OK)
+    if (bergy_write_append(row_count, self->statement, &self->target, &source, err) != BERGY_OK)
         return self->file_count == 1 ? bergy_wrap(err, "%s", self->files->name)
                                      : bergy_failure(err);
     if (!has_parquet && *row_count != surveyed)
@@ -152,6 +151,7 @@ bergy_status bergy_load_run(bergy_statement *statement, void *context, bergy_err
     loader self = {statement, BERGY_NEW_ARRAY(statement->arena, bergy_load_file, count), count};
     int64_t row_count = 0;
     bergy_name name;
+    bergy_name table;
 
     if (bergy_name_parse(&name, statement->arena, load->table, err) != BERGY_OK)
         return bergy_wrap(err, "in the table's name");
@@ -161,7 +161,9 @@ bergy_status bergy_load_run(bergy_statement *statement, void *context, bergy_err
         if (bergy_load_file_survey(&self.files[i], statement, err) != BERGY_OK)
             return bergy_wrap(err, "%s", load->files.items[i]);
     }
-    BERGY_TRY(bergy_load_prepare_table(&self.table, statement, name, self.files, count, err));
+    BERGY_TRY(bergy_target_table_name(&table, statement, name, err));
+    BERGY_TRY(bergy_load_prepare_table(&self.table, statement, table, self.files, count, err));
+    BERGY_TRY(bergy_target_resolve(&self.target, statement, name, err));
     BERGY_TRY(append_rows(&row_count, &self, err));
     bergy_statement_report(statement, "%" PRId64 " row%s loaded into %s%s", row_count,
                            row_count == 1 ? "" : "s", self.table.is_new ? "the new table " : "",
