@@ -106,7 +106,10 @@ static table *filled(const char *properties)
     table *empty = test_table(properties);
     for (int i = 0; i < 3; i++)
         files[i] = rows(empty, i == 2, i * 10);
-    return commit(empty, (bergy_delta_options){.added = {files, 3}});
+    table *full = commit(empty, (bergy_delta_options){.added = {files, 3}});
+    for (int i = 0; i < 3; i++)
+        files[i].first_row_id = test_plan(full).tasks.items[i].file.first_row_id;
+    return full;
 }
 
 static bergy_delta_options insert(table *of, size_t partition, int id)
@@ -337,6 +340,9 @@ TEST(a_rollback_or_an_upgrade_conflicts_with_row_changes_only)
     assert_ok(race(read, insert(read, 0, 0), base));
     base = test_table_update(read, "[{'action':'upgrade-format-version','format-version':3}]");
     assert_fails(race(read, delete_row(read, 0), base), BERGY_CONFLICT, "upgraded");
+    assert_ok(race(base, copy_file(base, 0), base));
+    assert_fails(race(base, copy_file(base, 0), test_append(base, 0)), BERGY_CONFLICT,
+                 "gave row ids");
 }
 
 TEST(a_transaction_sees_commits_that_land_under_its_own)
@@ -353,7 +359,7 @@ TEST(a_transaction_sees_commits_that_land_under_its_own)
 
     /* The copy of an updated row would store an id that is now another row's. */
     assert_ok(try_delta(&base, first, commit(start, insert(start, 0, 90))));
-    files[2] = own.added.items[0];
+    files[2] = task_of(read, own.added.items[0].path).file;
     assert_fails(race(read, update_row(read, 2), base), BERGY_CONFLICT, "row ids");
     assert_ok(race(read, delete_row(read, 2), base));
     assert_ok(try_delta(&base, first, start));
@@ -366,7 +372,8 @@ TEST(an_overwrite_takes_whole_files_of_the_newest_base)
     table *base = commit(read, delete_keys(read, 0, 0));
     base = commit(commit(base, delete_keys(base, 1, 20)), insert(base, 0, 50));
     bergy_delta_options by_filter = insert(read, 0, 70);
-    by_filter.overwrite_filter = test_filter(read->schema, "{'type':'eq','term':'part','value':'p0'}");
+    by_filter.overwrite_filter =
+        test_filter(read->schema, "{'type':'eq','term':'part','value':'p0'}");
     bergy_delta_options by_partition = insert(read, 0, 70);
     by_partition.overwrites_partitions = true;
     for (int dynamic = 0; dynamic <= 1; dynamic++) {
@@ -378,7 +385,8 @@ TEST(an_overwrite_takes_whole_files_of_the_newest_base)
     }
     by_filter.overwrite_filter = id_is(read, 3);
     assert_fails(race(read, by_filter, base), BERGY_INVALID, "only some of its rows");
-    table *t = commit(base, (bergy_delta_options){.overwrite_filter = bergy_expression_constant(true)});
+    table *t =
+        commit(base, (bergy_delta_options){.overwrite_filter = bergy_expression_constant(true)});
     assert_int_equal(test_plan(t).tasks.count, 0);
     assert_string_equal(summary(t, "total-files-size"), "0");
 }

@@ -101,8 +101,14 @@ static bergy_status is_removed(bool *out, removal *self, const bergy_manifest_en
 {
     const bergy_delta_request *request = self->request;
     bergy_bytes key = bergy_file_key(&self->key, &entry->file);
+    const bergy_data_file *read = bergy_map_get(&request->touched, key);
+    /* After an upgrade, whichever commit comes first gives the old rows their ids. */
+    if (read && request->adds_data && read->first_row_id != entry->file.first_row_id)
+        return bergy_fail(err, BERGY_CONFLICT,
+                          "a concurrent snapshot gave row ids to \"%s\", which this write changes",
+                          read->path);
     *out = bergy_map_has(&request->removed, key);
-    if (*out || bergy_map_has(&request->touched, key))
+    if (*out || read)
         bergy_map_put(&self->seen, key, NULL);
     if (*out)
         return BERGY_OK;
