@@ -51,3 +51,14 @@ def test_ctrl_c_and_errors_end_only_the_statement(lake):
     enter(shell, "\x03", "^C")
     enter(shell, "SELECT * FROM v;\n", "42")
     leave(shell)
+
+
+def test_a_transaction_spans_prompts_and_shows_in_them(lake):
+    shell = open_shell(lake)
+    for keys in ["BEGIN;\n", "CREATE TABLE penguins AS SELECT 42;\n", "FROM peng\t;\n"]:
+        shell.send(keys)
+        shell.expect_exact(" s)")
+        shell.expect_exact("bergy*> ")
+    enter(shell, "COMMIT;\n", "transaction committed")
+    leave(shell)
+    assert lake.value("FROM penguins") == 42

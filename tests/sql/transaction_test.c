@@ -7,17 +7,9 @@
 #include "support/catalog.h"
 #include "support/sql.h"
 
-static void close_session(void *session)
-{
-    bergy_session_close(session);
-}
-
 static bergy_session *open_session(bergy_io *io)
 {
-    bergy_session *session =
-        bergy_session_open(test_open_catalog((bergy_catalog_options){test_lake(), .io = io}));
-    bergy_arena_defer(test_arena, close_session, session);
-    return session;
+    return test_open_session(test_open_catalog((bergy_catalog_options){test_lake(), .io = io}));
 }
 
 /* Each statement's text is overwritten after it has run, as a shell's is. */

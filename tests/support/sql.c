@@ -74,17 +74,35 @@ static bergy_status print_rows(bergy_buffer *out, bergy_rows *rows, bergy_error 
 
 bergy_status test_sql(const char **rows, const char *sql, bergy_error *err)
 {
+    return test_sql_in(rows, test_session(), sql, err);
+}
+
+static void close_session(void *session)
+{
+    bergy_session_close(session);
+}
+
+bergy_session *test_open_session(bergy_catalog *catalog)
+{
+    bergy_session *session = bergy_session_open(catalog);
+    bergy_arena_defer(test_arena, close_session, session);
+    return session;
+}
+
+bergy_status test_sql_in(const char **rows, bergy_session *session, const char *sql,
+                         bergy_error *err)
+{
     bergy_buffer text = {.arena = test_arena};
     bergy_script script = {.text = sql};
     *rows = "";
     while (bergy_script_has_next(&script)) {
         bergy_result result;
-        BERGY_TRY(bergy_session_execute(&result, test_session(), &script, err));
+        BERGY_TRY(bergy_session_execute(&result, session, &script, err));
         lake.message = bergy_text_copy(test_arena, result.message);
         if (result.rows)
             BERGY_TRY(print_rows(&text, result.rows, err));
     }
-    bergy_session_finish(test_session());
+    bergy_session_finish(session);
     if (text.size > 0)
         text.size--;
     *rows = bergy_buffer_text(&text);

@@ -14,6 +14,10 @@ void test_reopen(void);
 
 /** Run statements, and give the rows of them all: "1|a\n2|NULL". It stops at the first error. */
 bergy_status test_sql(const char **rows, const char *sql, bergy_error *err);
+/** A further session, closed after the test, and the same in it. */
+bergy_session *test_open_session(bergy_catalog *catalog);
+bergy_status test_sql_in(const char **rows, bergy_session *session, const char *sql,
+                         bergy_error *err);
 /** The status line of the last statement that succeeded, or "". */
 const char *test_sql_message(void);
 

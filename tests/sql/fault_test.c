@@ -1,0 +1,209 @@
+/*
+ * Each kind of commit, with each of its storage and store calls failing in turn, and with its
+ * process killed. The lake must be the old one or the new one, whichever the writer was told.
+ */
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "catalog/check.h"
+#include "support/catalog.h"
+#include "support/faults.h"
+#include "support/sql.h"
+
+typedef struct commit_kind {
+    const char *sql;
+    const char *setup; /* After SETUP. */
+    const char *shows; /* A query whose rows the commit changes. Default: those of `t`. */
+    const char *rival; /* Commits just before it, so that it is retried or runs again. */
+} commit_kind;
+
+#define SETUP "CREATE TABLE t AS SELECT range AS a FROM range(4); INSERT INTO t VALUES (4), (5)"
+#define TABLES "SHOW TABLES"
+#define V3 "ALTER TABLE t SET TBLPROPERTIES ('format-version' = '3');"
+#define MODE(change, mode) "ALTER TABLE t SET TBLPROPERTIES ('write." change ".mode' = '" mode "');"
+
+static const commit_kind KINDS[] = {
+    {"INSERT INTO t VALUES (9)"},
+    {"INSERT INTO t VALUES (9)", .rival = "INSERT INTO t VALUES (8)"},
+    {"CREATE TABLE u AS FROM t", .shows = TABLES},
+    {"CREATE OR REPLACE TABLE t AS SELECT 9 AS b"},
+    {"ALTER TABLE t ADD COLUMN b INT"},
+    {"ALTER TABLE t RENAME TO u", .shows = TABLES},
+    {"DROP TABLE t", .shows = TABLES},
+    {"CREATE VIEW v AS FROM t", .shows = "SHOW VIEWS"},
+    {"CALL system.rollback_to_snapshot('t', (SELECT min_by(snapshot_id, committed_at) FROM "
+     "t.snapshots))"},
+    {"BEGIN; INSERT INTO t VALUES (9); INSERT INTO u FROM t; COMMIT", "CREATE TABLE u (a INT)",
+     "SELECT count(*) FROM t; SELECT count(*) FROM u"},
+};
+
+typedef struct trial {
+    const commit_kind *kind;
+    const char *lake;
+    test_faults *faults;
+    bergy_catalog *catalog;
+    bergy_session *session;
+    int64_t start_state;
+    int64_t rival_state; /* The start, if there is no rival. */
+    const char *new_rows;
+} trial;
+
+static const char *run(const trial *self, const char *sql)
+{
+    const char *rows;
+    assert_ok(test_sql_in(&rows, self->session, sql, test_err));
+    return rows;
+}
+
+static const char *show(const trial *self)
+{
+    return run(self, self->kind->shows ? self->kind->shows : "FROM t ORDER BY ALL");
+}
+
+static trial open_trial(const commit_kind *kind, const char *lake)
+{
+    trial self = {kind, lake};
+    self.catalog = test_faults_open(&self.faults, lake);
+    self.session = test_open_session(self.catalog);
+    return self;
+}
+
+/* A run without faults gives the new rows. */
+static trial prepare(const commit_kind *kind)
+{
+    trial self = open_trial(kind, test_folder());
+    run(&self, SETUP);
+    run(&self, kind->setup ? kind->setup : "");
+    self.start_state = test_faults_state(self.faults);
+    run(&self, kind->rival ? kind->rival : "");
+    self.rival_state = test_faults_state(self.faults);
+    const char *old_rows = show(&self);
+    run(&self, kind->sql);
+    self.new_rows = show(&self);
+    assert_string_not_equal(old_rows, self.new_rows);
+    return self;
+}
+
+static void require(bool holds, const trial *self, const char *where, const char *what)
+{
+    if (!holds)
+        fail_msg("%s: %s: %s", self->kind->sql, where, what);
+}
+
+/* Files never change, so the same tables with sound files have the same rows. */
+static bool check_is_new(const trial *self, const char *where)
+{
+    bergy_txn *txn;
+    bergy_check_report report;
+    assert_ok(bergy_txn_begin(&txn, self->catalog, NULL, test_err));
+    assert_ok(bergy_catalog_check(&report, test_arena, txn, NULL, test_err));
+    bergy_txn_free(txn);
+    if (report.problems.count > 0)
+        require(false, self, where, report.problems.items[0].message);
+    int64_t state = test_faults_state(self->faults);
+    if (state == self->start_state || state == self->rival_state)
+        return false;
+    const char *rows = show(self);
+    require(bergy_text_equal(rows, self->new_rows), self, where, rows);
+    return true;
+}
+
+/* False if the commit makes no call of that number. */
+static bool fail_call(const trial *self, test_fault fault, int at)
+{
+    const char *where = bergy_text_format(test_arena, "fault %d at call %d", fault, at);
+    const char *warehouse = bergy_catalog_warehouse(self->catalog);
+    int files = test_count_files(warehouse);
+    const char *rows;
+    bergy_error err;
+    test_faults_restore(self->faults, self->start_state);
+    test_faults_overtake(self->faults, self->rival_state);
+    test_faults_arm(self->faults, fault, at);
+    bergy_status status = test_sql_in(&rows, self->session, self->kind->sql, &err);
+    bool is_reached = test_faults_disarm(self->faults);
+    run(self, "ROLLBACK");
+
+    bool is_new = check_is_new(self, where);
+    if (status == BERGY_OK) {
+        require(is_new, self, where, "an acknowledged commit is lost");
+        return is_reached;
+    }
+    require(is_reached && strstr(err.message, "injected fault"), self, where, err.message);
+    if (status == BERGY_COMMIT_UNKNOWN)
+        return true;
+    require(!is_new, self, where, "a commit that was reported as failed was made");
+    if (fault == TEST_FAULT_ERROR || fault == TEST_FAULT_DISK_FULL)
+        require(test_count_files(warehouse) == files, self, where, "files are left behind");
+    return true;
+}
+
+TEST(a_failed_call_leaves_the_old_lake_or_the_new)
+{
+    for (size_t i = 0; i < BERGY_COUNT(KINDS); i++) {
+        trial self = prepare(&KINDS[i]);
+        int total = 0;
+        for (test_fault fault = TEST_FAULT_ERROR; fault <= TEST_FAULT_UNKNOWN_CUT_OFF; fault++) {
+            int at = 0;
+            while (fail_call(&self, fault, at))
+                at++;
+            assert_true(at > 0);
+            total += at;
+        }
+        print_message("%d faults: %s\n", total, KINDS[i].sql);
+    }
+}
+
+/* DuckDB's threads and SQLite's connections do not survive a fork, so this program starts anew. */
+#define VICTIM "BERGY_TEST_VICTIM"
+
+static void be_victim(const char *orders)
+{
+    char *rest;
+    const commit_kind *kind = &KINDS[strtol(orders, &rest, 10)];
+    test_fault fault = (test_fault)strtol(rest, &rest, 10);
+    trial self = open_trial(kind, rest + 1);
+    test_faults_arm(self.faults, fault, 0);
+    run(&self, kind->sql);
+    _exit(0);
+}
+
+/* False if it finished without reaching the fault. */
+static bool kill_victim(const trial *self, test_fault fault)
+{
+    char *words[] = {"/proc/self/exe", "a_killed_*", NULL};
+    pid_t child;
+    int status;
+    setenv(VICTIM,
+           bergy_text_format(test_arena, "%td %d %s", self->kind - KINDS, fault, self->lake), 1);
+    assert_int_equal(posix_spawn(&child, words[0], NULL, NULL, words, environ), 0);
+    unsetenv(VICTIM);
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_true(status == 0 || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL));
+    return status != 0;
+}
+
+TEST(a_killed_process_leaves_the_old_lake_or_the_new)
+{
+    const char *orders = getenv(VICTIM);
+    if (orders)
+        be_victim(orders);
+    for (size_t i = 0; i < BERGY_COUNT(KINDS); i++) {
+        if (KINDS[i].rival)
+            continue;
+        trial self = prepare(&KINDS[i]);
+        for (test_fault fault = TEST_FAULT_KILL_AFTER_FILE; fault <= TEST_FAULT_KILL_AFTER_COMMIT;
+             fault++) {
+            const char *where = bergy_text_format(test_arena, "fault %d", fault);
+            test_faults_restore(self.faults, self.start_state);
+            bool is_killed = kill_victim(&self, fault);
+            /* Some commits write no file. */
+            assert_true(is_killed || fault == TEST_FAULT_KILL_AFTER_FILE);
+            bool is_made = !is_killed || fault == TEST_FAULT_KILL_AFTER_COMMIT;
+            require(check_is_new(&self, where) == is_made, &self, where, "the wrong lake is left");
+        }
+    }
+}
