@@ -38,9 +38,10 @@ BERGY_API bergy_status bergy_connection_open(bergy_connection **out, bergy_lake 
 BERGY_API void bergy_connection_free(bergy_connection *connection);
 
 /**
- * Run statements, committing each, and stop at the first that fails. `out` gives the last one's
- * rows, and has no columns if that gives none; it may be NULL. Reading it fails once the
- * connection has begun another statement. There are no options yet.
+ * Run statements, and stop at the first that fails. Each commits, unless a BEGIN is open: that
+ * lasts over calls and appends until COMMIT or ROLLBACK, and freeing the connection rolls it back.
+ * `out` gives the last one's rows, and has no columns if that gives none; it may be NULL. Reading
+ * it fails once the connection has begun another statement. There are no options yet.
  */
 BERGY_API bergy_status bergy_connection_execute(struct ArrowArrayStream *out,
                                                 bergy_connection *connection, const char *sql,
