@@ -7,6 +7,7 @@
 
 typedef struct publication {
     int64_t id;
+    size_t part_count;
     const char *kind;
     const void *object;
     struct publication *next;
@@ -26,11 +27,11 @@ static void withdraw(void *resource)
     pthread_mutex_unlock(&publications_lock);
 }
 
-int64_t bergy_publish(bergy_arena *arena, const char *kind, const void *object)
+int64_t bergy_publish_parts(bergy_arena *arena, const char *kind, const void *object, size_t count)
 {
     publication *entry = BERGY_NEW(arena, publication);
-    *entry = (publication){
-        .id = bergy_random_id(), .kind = kind, .object = object, .link = &publications};
+    /* Halved, so that the last part's number cannot overflow. */
+    *entry = (publication){bergy_random_id() / 2, count, kind, object, .link = &publications};
     pthread_mutex_lock(&publications_lock);
     entry->next = publications;
     if (entry->next)
@@ -41,15 +42,27 @@ int64_t bergy_publish(bergy_arena *arena, const char *kind, const void *object)
     return entry->id;
 }
 
-const void *bergy_published(const char *kind, int64_t id)
+int64_t bergy_publish(bergy_arena *arena, const char *kind, const void *object)
+{
+    return bergy_publish_parts(arena, kind, object, 1);
+}
+
+const void *bergy_published_part(size_t *part, const char *kind, int64_t id)
 {
     pthread_mutex_lock(&publications_lock);
     const publication *entry = publications;
-    while (entry && entry->id != id)
+    while (entry && (id < entry->id || (size_t)(id - entry->id) >= entry->part_count))
         entry = entry->next;
     const void *object = entry && bergy_text_equal(entry->kind, kind) ? entry->object : NULL;
+    *part = object ? (size_t)(id - entry->id) : 0;
     pthread_mutex_unlock(&publications_lock);
     return object;
+}
+
+const void *bergy_published(const char *kind, int64_t id)
+{
+    size_t part;
+    return bergy_published_part(&part, kind, id);
 }
 
 void bergy_published_visit(const char *kind, void (*visit)(const void *object, void *context),

@@ -24,7 +24,7 @@ typedef bergy_status bergy_position_visitor(const bergy_position_batch *batch, v
 
 /** Reads the rows of position delete files, which this layer cannot: see engine/positions.h. */
 typedef struct bergy_position_reader {
-    /** Visit all that `files` list, on the caller's thread. */
+    /** Visit all that `files` list: one batch at a time, but on any thread. */
     bergy_status (*read)(struct bergy_position_reader *reader, bergy_io *io,
                          const bergy_manifest_entry *const *files, size_t count,
                          bergy_position_visitor *visit, void *context, bergy_error *err);

@@ -12,12 +12,8 @@
 enum {
     WINDOW_SIZE = 4096, /* In positions. DuckDB reads 2048 rows at a time. */
     BATCH_SIZE = 128,
+    STRIDE = 64,
 };
-
-typedef struct deleted_rows {
-    bergy_bitmap *const *files;
-    size_t count;
-} deleted_rows;
 
 /* Set `live[i]` for the `size` positions from `first` on. */
 static void fill_window(bool *live, const bergy_bitmap *deleted, int64_t first, int64_t size)
@@ -38,18 +34,29 @@ static void fill_window(bool *live, const bergy_bitmap *deleted, int64_t first, 
     }
 }
 
-/* The usual chunk: consecutive rows of one file. No branch, so that the loop is vectorised. */
-static bool is_consecutive(const uint64_t *files, const int64_t *positions, size_t count)
+/* Zero if the row is where a consecutive run would have it. */
+static inline uint64_t difference(const int64_t *files, const int64_t *positions, size_t row)
+{
+    return (uint64_t)(files[row] ^ *files) |
+           (((uint64_t)positions[row] - row) ^ (uint64_t)*positions);
+}
+
+/* The usual chunk: consecutive rows of one file. A fixed stride lets -O2 vectorise the loop. */
+static bool is_consecutive(const int64_t *files, const int64_t *positions, size_t count)
 {
     uint64_t differences = 0;
-    for (size_t i = 0; i < count; i++)
-        differences |=
-            (files[i] ^ files[0]) | (((uint64_t)positions[i] - i) ^ (uint64_t)*positions);
+    size_t row = 0;
+    for (; row + STRIDE <= count; row += STRIDE) {
+        for (size_t i = 0; i < STRIDE; i++)
+            differences |= difference(files, positions, row + i);
+    }
+    for (; row < count; row++)
+        differences |= difference(files, positions, row);
     return differences == 0;
 }
 
 /* Answer for the leading rows that share a file and a window, and return their number. */
-static size_t mark_run(bool *live, const bergy_bitmap *deleted, const uint64_t *files,
+static size_t mark_run(bool *live, const bergy_bitmap *deleted, const int64_t *files,
                        const int64_t *positions, size_t count)
 {
     if (is_consecutive(files, positions, count)) {
@@ -69,19 +76,18 @@ static size_t mark_run(bool *live, const bergy_bitmap *deleted, const uint64_t *
 
 static void mark_rows(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output)
 {
-    const int64_t *ids = duckdb_vector_get_data(duckdb_data_chunk_get_vector(input, 0));
-    const uint64_t *files = duckdb_vector_get_data(duckdb_data_chunk_get_vector(input, 1));
-    const int64_t *positions = duckdb_vector_get_data(duckdb_data_chunk_get_vector(input, 2));
+    const int64_t *files = duckdb_vector_get_data(duckdb_data_chunk_get_vector(input, 0));
+    const int64_t *positions = duckdb_vector_get_data(duckdb_data_chunk_get_vector(input, 1));
     bool *live = duckdb_vector_get_data(output);
     size_t count = duckdb_data_chunk_get_size(input);
     for (size_t row = 0; row < count;) {
-        const deleted_rows *deleted = bergy_published("deleted rows", ids[row]);
-        if (!deleted || files[row] >= deleted->count || positions[row] < 0) {
+        size_t file;
+        bergy_bitmap *const *deleted = bergy_published_part(&file, "deleted rows", files[row]);
+        if (!deleted || positions[row] < 0) {
             duckdb_scalar_function_set_error(info, "those deletes are no longer there");
             return;
         }
-        row += mark_run(live + row, deleted->files[files[row]], files + row, positions + row,
-                        count - row);
+        row += mark_run(live + row, deleted[file], files + row, positions + row, count - row);
     }
 }
 
@@ -89,7 +95,7 @@ static void define(duckdb_scalar_function function)
 {
     duckdb_logical_type integer = duckdb_create_logical_type(DUCKDB_TYPE_BIGINT);
     duckdb_logical_type boolean = duckdb_create_logical_type(DUCKDB_TYPE_BOOLEAN);
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < 2; i++)
         duckdb_scalar_function_add_parameter(function, integer);
     duckdb_scalar_function_set_return_type(function, boolean);
     duckdb_scalar_function_set_function(function, mark_rows);
@@ -101,10 +107,9 @@ bergy_status bergy_live_condition(const char **out, bergy_arena *arena, bergy_en
                                   bergy_bitmap *const *deleted, size_t count, bergy_error *err)
 {
     BERGY_TRY(bergy_engine_define(engine, FUNCTION, define, err));
-    deleted_rows *rows = BERGY_NEW(arena, deleted_rows);
-    *rows = (deleted_rows){deleted, count};
-    *out = bergy_quote_text(arena, FUNCTION "(%D, CAST(file_index AS BIGINT), file_row_number)",
-                            bergy_publish(arena, "deleted rows", rows));
+    /* DuckDB copies a constant argument out for every row, so one number names scan and file. */
+    *out = bergy_quote_text(arena, FUNCTION "(%D + CAST(file_index AS BIGINT), file_row_number)",
+                            bergy_publish_parts(arena, "deleted rows", deleted, count));
     return BERGY_OK;
 }
 
