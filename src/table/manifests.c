@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "table/totals.h"
+
 static const bergy_type *result_type(const bergy_metadata *metadata,
                                      const bergy_partition_field *field)
 {
@@ -51,31 +53,6 @@ static bergy_status list_embedded(bergy_manifest_files *out, bergy_arena *arena,
     return BERGY_OK;
 }
 
-/* A list that is cut between blocks is valid Avro. Only the totals of its snapshot tell. */
-static bergy_status check_total(const bergy_manifest_files *manifests, const bergy_json *summary,
-                                bergy_manifest_content content, bergy_error *err)
-{
-    bool is_data = content == BERGY_MANIFEST_DATA;
-    const char *key = is_data ? "total-data-files" : "total-delete-files";
-    int64_t total;
-    if (!bergy_text_to_int64(&total, bergy_property_string(summary, key, "0")))
-        return BERGY_OK;
-    bergy_int128 listed = 0;
-    for (size_t i = 0; i < manifests->count; i++) {
-        const bergy_manifest_file *manifest = &manifests->items[i];
-        if (manifest->content != content)
-            continue;
-        if (!bergy_manifest_file_has_counts(manifest))
-            return BERGY_OK;
-        listed += (bergy_int128)manifest->added_files + manifest->existing_files;
-    }
-    if (listed >= total)
-        return BERGY_OK;
-    return bergy_fail(err, BERGY_CORRUPT,
-                      "it counts %" PRId64 " %s files, but its snapshot counts %" PRId64,
-                      (int64_t)listed, is_data ? "data" : "delete", total);
-}
-
 static bergy_status read_list(bergy_manifest_files *out, bergy_arena *arena, bergy_arena *scratch,
                               bergy_io *io, const bergy_snapshot *snapshot, bergy_error *err)
 {
@@ -85,10 +62,8 @@ static bergy_status read_list(bergy_manifest_files *out, bergy_arena *arena, ber
         return bergy_fail(err, BERGY_UNSUPPORTED, "cannot read the encrypted manifest list \"%s\"",
                           location);
     BERGY_TRY(bergy_io_read(&file, io, scratch, location, err));
-    const bergy_json *summary = bergy_snapshot_summary(scratch, snapshot);
     if (bergy_manifest_list_decode(out, arena, file, err) != BERGY_OK ||
-        check_total(out, summary, BERGY_MANIFEST_DATA, err) != BERGY_OK ||
-        check_total(out, summary, BERGY_MANIFEST_DELETES, err) != BERGY_OK)
+        bergy_totals_check(scratch, snapshot, out, file, err) != BERGY_OK)
         return bergy_wrap(err, "reading manifest list \"%s\"", location);
     return BERGY_OK;
 }

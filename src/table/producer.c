@@ -6,6 +6,7 @@
 #include "format/table_change.h"
 #include "table/compatible.h"
 #include "table/layout.h"
+#include "table/totals.h"
 
 enum {
     MANIFEST_SIZE_DEFAULT = 8 * 1024 * 1024
@@ -300,6 +301,7 @@ bergy_status bergy_producer_finish(bergy_change *out, bergy_producer *producer,
     bergy_json *members = bergy_json_extend(attempt->arena, producer->properties);
     bergy_json_set_string(members, "operation", operation);
     bergy_summary_write(members, attempt->arena, summary, attempt->parent);
+    bergy_totals_correct(members, attempt->arena, manifests);
     bergy_json_set_string(members, "engine-name", "bergy");
     bergy_json_set_string(members, "engine-version", BERGY_VERSION);
     bergy_json_set(snapshot, "summary", members);
