@@ -2,6 +2,7 @@
  * Each kind of commit, with each of its storage and store calls failing in turn, and with its
  * process killed. The lake must be the old one or the new one, whichever the writer was told.
  */
+#include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -37,6 +38,14 @@ static const commit_kind KINDS[] = {
     {"CREATE VIEW v AS FROM t", .shows = "SHOW VIEWS"},
     {"CALL system.rollback_to_snapshot('t', (SELECT min_by(snapshot_id, committed_at) FROM "
      "t.snapshots))"},
+    {"ALTER TABLE t CREATE TAG g", .shows = "SELECT name FROM t.refs ORDER BY ALL"},
+    {"CALL system.fast_forward('t', 'main', 'b')",
+     "ALTER TABLE t CREATE BRANCH b; INSERT INTO t.branch_b VALUES (9)"},
+    {"CALL system.publish_changes('t', 'w')",
+     "ALTER TABLE t SET TBLPROPERTIES ('write.wap.enabled' = 'true'); SET spark.wap.id = 'w';"
+     "INSERT INTO t VALUES (9); RESET spark.wap.id; INSERT INTO t VALUES (8)"},
+    {"INSERT INTO t VALUES (9)",
+     "ALTER TABLE t SET TBLPROPERTIES ('commit.manifest.min-count-to-merge' = '2')"},
     {"BEGIN; INSERT INTO t VALUES (9); INSERT INTO u FROM t; COMMIT", "CREATE TABLE u (a INT)",
      "SELECT count(*) FROM t; SELECT count(*) FROM u"},
 };
@@ -175,11 +184,15 @@ static void be_victim(const char *orders)
 static bool kill_victim(const trial *self, test_fault fault)
 {
     char *words[] = {"/proc/self/exe", "a_killed_*", NULL};
+    posix_spawn_file_actions_t quiet;
     pid_t child;
     int status;
     setenv(VICTIM,
            bergy_text_format(test_arena, "%td %d %s", self->kind - KINDS, fault, self->lake), 1);
-    assert_int_equal(posix_spawn(&child, words[0], NULL, NULL, words, environ), 0);
+    posix_spawn_file_actions_init(&quiet);
+    posix_spawn_file_actions_addopen(&quiet, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    assert_int_equal(posix_spawn(&child, words[0], &quiet, NULL, words, environ), 0);
+    posix_spawn_file_actions_destroy(&quiet);
     unsetenv(VICTIM);
     assert_int_equal(waitpid(child, &status, 0), child);
     assert_true(status == 0 || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL));

@@ -37,8 +37,6 @@ static bool fails_before(test_faults *self, bool writes)
         return writes && (is_next(self) || self->is_reached);
     case TEST_FAULT_UNKNOWN_NOT_DONE:
         return writes && is_next(self);
-    case TEST_FAULT_UNKNOWN_CUT_OFF:
-        return self->is_reached;
     default:
         return false;
     }
@@ -77,6 +75,15 @@ static bergy_status after_io(const char *location, bergy_io_call call, void *sel
     return is_write(call) ? leave_write(self, TEST_FAULT_KILL_AFTER_FILE, err) : BERGY_OK;
 }
 
+/* Storage still works, so a writer that wrongly cleans up does its harm. */
+static bergy_status enter_store(bergy_store *store, bergy_error *err)
+{
+    const test_faults *self = (const test_faults *)store;
+    if (self->fault == TEST_FAULT_UNKNOWN_CUT_OFF && self->is_reached)
+        return bergy_fail(err, BERGY_IO, "injected fault");
+    return enter(store, false, err);
+}
+
 static bergy_store *real(bergy_store *store)
 {
     return ((test_faults *)store)->real;
@@ -85,28 +92,28 @@ static bergy_store *real(bergy_store *store)
 static bergy_status read_ref(bergy_commit *out, bergy_store *store, bergy_arena *arena,
                              const char *name, bergy_error *err)
 {
-    BERGY_TRY(enter(store, false, err));
+    BERGY_TRY(enter_store(store, err));
     return real(store)->ops->read_ref(out, real(store), arena, name, err);
 }
 
 static bergy_status read_commit(bergy_commit *out, bergy_store *store, bergy_arena *arena,
                                 const char *id, bergy_error *err)
 {
-    BERGY_TRY(enter(store, false, err));
+    BERGY_TRY(enter_store(store, err));
     return real(store)->ops->read_commit(out, real(store), arena, id, err);
 }
 
 static bergy_status read_record(bergy_bytes *out, bergy_store *store, bergy_arena *arena,
                                 int64_t number, bergy_error *err)
 {
-    BERGY_TRY(enter(store, false, err));
+    BERGY_TRY(enter_store(store, err));
     return real(store)->ops->read_record(out, real(store), arena, number, err);
 }
 
 static bergy_status read_claims(bergy_claims *out, bergy_store *store, bergy_arena *arena,
                                 bergy_error *err)
 {
-    BERGY_TRY(enter(store, false, err));
+    BERGY_TRY(enter_store(store, err));
     return real(store)->ops->read_claims(out, real(store), arena, err);
 }
 

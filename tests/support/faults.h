@@ -14,7 +14,7 @@ typedef enum test_fault {
     TEST_FAULT_DISK_FULL,        /* It and all later ones fail. */
     TEST_FAULT_UNKNOWN_NOT_DONE, /* It is not made, and the caller is not told which. */
     TEST_FAULT_UNKNOWN_DONE,     /* It is made, but reports failure. */
-    TEST_FAULT_UNKNOWN_CUT_OFF,  /* The same, and all later calls fail, so the caller cannot ask. */
+    TEST_FAULT_UNKNOWN_CUT_OFF,  /* The same, and the store cannot be asked afterwards. */
     /* These send SIGKILL to the process. */
     TEST_FAULT_KILL_AFTER_FILE,
     TEST_FAULT_KILL_IN_COMMIT, /* While it holds the store's lock. */
