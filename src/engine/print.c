@@ -35,7 +35,7 @@ static void simplify_time(bergy_buffer *out, size_t start)
         kept--;
     if (kept[-1] == '.')
         kept--;
-    memmove(kept, end, strlen(end));
+    memmove(kept, end, strlen(end) + 1);
     out->size -= (size_t)(end - kept);
 }
 

@@ -43,8 +43,8 @@ static bergy_status read_member(member *target, bergy_json_reader *reader, bergy
     if (target->seen)
         return bergy_fail(err, BERGY_INVALID, "\"%s\" is repeated", target->key);
     target->seen = true;
-    if (target->integer ? bergy_json_reader_int(reader, target->integer)
-                        : read_text(target->string, reader))
+    if (target->string ? read_text(target->string, reader)
+                       : bergy_json_reader_int(reader, target->integer))
         return BERGY_OK;
     return bergy_fail(err, BERGY_INVALID, "\"%s\" must be %s", target->key,
                       target->integer ? "an integer" : "a string");
