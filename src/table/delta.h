@@ -43,6 +43,11 @@ typedef struct bergy_delta_options {
      */
     const struct bergy_expression *read_filter;
     bergy_isolation isolation;
+    /*
+     * Other writes depend on the rows that this one removes, as when a transaction has copied them.
+     * It then conflicts rather than remove a row that it did not see, or one that is already gone.
+     */
+    bool is_strict;
 
     /*
      * These two remove files without naming them, from whatever base the operation is tried on.

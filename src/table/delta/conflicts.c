@@ -10,6 +10,7 @@
 
 #include "format/evaluator.h"
 #include "table/delete_index.h"
+#include "table/delta/partitions.h"
 #include "table/plan.h"
 
 /* One snapshot under judgement. */
@@ -230,14 +231,40 @@ static bergy_status check_deletes(review *self, bergy_error *err)
     return may_be_of_read_rows && !self->commutes ? check_read(self, err) : BERGY_OK;
 }
 
+static bool is_strict_overwrite(const bergy_delta_options *options)
+{
+    return options->is_strict && (options->overwrite_filter || options->overwrites_partitions);
+}
+
+static bergy_status check_overwritten(review *self, bergy_error *err)
+{
+    const bergy_delta_options *options = &self->request->options;
+    bergy_overwritten *partitions = NULL;
+    if (options->overwrites_partitions && self->request->adds_data)
+        partitions = bergy_overwritten_new(self->arena, self->attempt->base, &options->added);
+    review overwrite = *self;
+    overwrite.filter = options->overwrite_filter;
+    overwrite.evaluators = (bergy_map){.arena = self->arena};
+    for (size_t i = 0; i < self->changes.count; i++) {
+        const bergy_manifest_entry *entry = &self->changes.items[i];
+        if (may_have_been_read(&overwrite, &entry->file) ||
+            (partitions && bergy_overwritten_find(partitions, &entry->file) != BERGY_OVERLAP_NONE))
+            return conflict(self, entry->status == BERGY_ENTRY_ADDED ? "added" : "removed",
+                            entry->file.path, "where this write overwrites", err);
+    }
+    return BERGY_OK;
+}
+
 static bergy_status check_other(review *self, bergy_error *err)
 {
     BERGY_TRY(read_changes(self, err));
     self->is_replace = bergy_text_equal(self->other->operation, "replace");
-    self->commutes = !self->request->adds_data;
+    self->commutes = !self->request->adds_data && !self->request->options.is_strict;
     for (size_t i = 0; i < self->changes.count; i++)
         self->commutes &= !is_added_data(&self->changes.items[i]);
     BERGY_TRY(check_files(self, err));
+    if (is_strict_overwrite(&self->request->options) && !self->is_replace)
+        BERGY_TRY(check_overwritten(self, err));
     return check_deletes(self, err);
 }
 
@@ -266,7 +293,11 @@ static bergy_status check_moved(review *self, bergy_error *err)
 
 static const bergy_expression *guarded_rows(const bergy_delta_options *options)
 {
-    return options->isolation == BERGY_ISOLATION_SERIALIZABLE ? options->read_filter : NULL;
+    bool is_guarded = options->isolation == BERGY_ISOLATION_SERIALIZABLE;
+    /* An equality delete would also reach the rows that were added meanwhile. */
+    for (size_t i = 0; options->is_strict && i < options->added.count; i++)
+        is_guarded |= options->added.items[i].content == BERGY_CONTENT_EQUALITY_DELETES;
+    return is_guarded ? options->read_filter : NULL;
 }
 
 static bergy_status judge(const bergy_delta_request *request, const bergy_attempt *attempt,
@@ -335,7 +366,8 @@ bergy_status bergy_delta_check(const bergy_delta_request *request, const bergy_a
         return bergy_fail(err, BERGY_CONFLICT,
                           "the table was upgraded to format version %d during the write",
                           attempt->base->format_version);
-    if (!changes_files && !request->keeps_some && !guarded_rows(&request->options))
+    if (!changes_files && !request->keeps_some && !guarded_rows(&request->options) &&
+        !is_strict_overwrite(&request->options))
         return BERGY_OK;
     if (bergy_snapshot_same(request->snapshot, attempt->parent))
         return BERGY_OK;
