@@ -172,17 +172,22 @@ static bergy_status read_relation(const reading *self, const bergy_relation *rel
     return err->code;
 }
 
-static bergy_status read_files(bergy_position_reader *reader, bergy_io *io,
-                               const bergy_manifest_entry *const *files, size_t count,
-                               bergy_position_visitor *visit, void *context, bergy_error *err)
+const bergy_type *bergy_position_delete_type(bergy_arena *arena)
 {
     const bergy_field fields[] = {
         {BERGY_FIELD_ID_DELETED_PATH, "file_path", bergy_type_of(BERGY_TYPE_STRING), true},
         {BERGY_FIELD_ID_DELETED_POS, "pos", bergy_type_of(BERGY_TYPE_LONG), true},
     };
+    return bergy_type_nested(arena, BERGY_TYPE_STRUCT, fields, BERGY_COUNT(fields));
+}
+
+static bergy_status read_files(bergy_position_reader *reader, bergy_io *io,
+                               const bergy_manifest_entry *const *files, size_t count,
+                               bergy_position_visitor *visit, void *context, bergy_error *err)
+{
     bergy_arena scratch;
     bergy_arena_init(&scratch);
-    bergy_schema schema = {.root = bergy_type_nested(&scratch, BERGY_TYPE_STRUCT, fields, 2)};
+    bergy_schema schema = {.root = bergy_position_delete_type(&scratch)};
     reading self = {
         {&scratch, ((engine_reader *)reader)->engine, io, &schema, .kind = "delete file"},
         files,

@@ -187,6 +187,11 @@ static bergy_status print_tasks(bergy_buffer *out, scanner *scan, bergy_error *e
     bergy_task_list joined = {0};
     for (size_t i = 0; i < tasks->count; i++) {
         const bergy_task *task = &tasks->items[i];
+        bergy_bitmap *skipped = scan->options.skipped ? scan->options.skipped[i] : NULL;
+        if (skipped && scan->deleted[i])
+            bergy_bitmap_union(scan->deleted[i], skipped);
+        else if (skipped)
+            scan->deleted[i] = skipped;
         bergy_task_list *part = scan->deleted[i] ? &filtered : &clean;
         part = has_equality_deletes(task) ? &joined : part;
         BERGY_PUSH(arena, part, task);

@@ -3,6 +3,7 @@
 #define BERGY_ENGINE_SCAN_H
 
 #include "engine/engine.h"
+#include "format/bitmap.h"
 #include "format/metadata.h"
 
 struct bergy_io;
@@ -30,6 +31,9 @@ unsigned bergy_scan_column_named(const char *name);
 /** The name of one flag's column: "_file". */
 const char *bergy_scan_column_name(unsigned column);
 
+/** The struct `columns`, followed by the two columns in which a data file stores row lineage. */
+const bergy_type *bergy_scan_type_with_lineage(bergy_arena *arena, const bergy_type *columns);
+
 /** Zeroed, it asks for the table's columns and no others. */
 typedef struct bergy_scan_options {
     /* For the name mapping, _partition, and dropped columns that equality deletes still name. */
@@ -40,6 +44,8 @@ typedef struct bergy_scan_options {
     /* BERGY_SCAN_ flags. One is left out if a column of the table has its name. */
     unsigned metadata_columns;
     const char *metadata_prefix; /* Goes before each of their names; or NULL. */
+    /* NULL, or for each task more positions to leave out, as if they were deleted. */
+    bergy_bitmap *const *skipped;
 } bergy_scan_options;
 
 /**

@@ -199,6 +199,16 @@ static bergy_status publish_file(bergy_data_files *out, const writer *self, berg
     return BERGY_OK;
 }
 
+/* Readers match a position delete file to its data file by the bounds of the whole path. */
+static const bergy_json *metrics_properties(const writer *self)
+{
+    if (self->target->content != BERGY_CONTENT_POSITION_DELETES)
+        return self->target->metadata->properties;
+    bergy_json *properties = bergy_json_object(self->scratch);
+    bergy_json_set_string(properties, "write.metadata.metrics.default", "full");
+    return properties;
+}
+
 static bergy_status write_files(bergy_data_files *out, writer *self, const bergy_source *source,
                                 bergy_error *err)
 {
@@ -207,7 +217,7 @@ static bergy_status write_files(bergy_data_files *out, writer *self, const bergy
     self->id = bergy_random_uuid(self->scratch);
     self->partition_type = bergy_partition_type_of(self->scratch, target->metadata, target->spec);
     BERGY_TRY(bergy_metrics_new(&self->metrics, self->scratch, target->columns, target->sort_order,
-                                target->metadata->properties, err));
+                                metrics_properties(self), err));
     BERGY_TRY(bergy_source_sql(&rows, self->scratch, self->engine, source, target->columns, err));
     BERGY_TRY(bergy_copy_plan(&self->copy, self->scratch, target, rows, err));
     BERGY_TRY(stage_files(self, err));

@@ -24,6 +24,7 @@ static const struct rule {
     const char *const *words;
 } RULES[] = {
     {"format-version", WORDS("1", "2", "3")},
+    {"bergy.delete.equality", BOOLEAN},
     {"commit.manifest-merge.enabled", BOOLEAN},
     {"commit.manifest.min-count-to-merge", 0},
     {"commit.manifest.target-size-bytes", 1},

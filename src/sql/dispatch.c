@@ -5,6 +5,8 @@
 #include "base/map.h"
 #include "sql/call.h"
 #include "sql/catalog/statements.h"
+#include "sql/change/row_change.h"
+#include "sql/change/statements.h"
 #include "sql/copy.h"
 #include "sql/insert.h"
 #include "sql/select.h"
@@ -49,6 +51,9 @@ static const struct {
     {"(", bergy_sql_select},
     {"EXPLAIN", bergy_sql_explain},
     {"INSERT", bergy_sql_insert},
+    {"DELETE", bergy_sql_delete},
+    {"UPDATE", bergy_sql_update},
+    {"TRUNCATE", bergy_sql_truncate},
     {"CREATE SCHEMA", bergy_sql_create_schema},
     {"CREATE NAMESPACE", bergy_sql_create_schema},
     {"CREATE DATABASE", bergy_sql_create_schema},
@@ -91,10 +96,10 @@ static const struct {
 
 /* Statements of other engines, which are not taken for misspellings. */
 static const char *const unsupported[] = {
-    "ANALYZE",  "ATTACH", "CACHE",     "CHECKPOINT", "DELETE", "DETACH", "EXECUTE",
+    "ANALYZE",  "ATTACH", "CACHE",     "CHECKPOINT", "DETACH", "EXECUTE",
     "EXPORT",   "GRANT",  "IMPORT",    "INSTALL",    "LOAD",   "MERGE",  "MSCK",
-    "OPTIMIZE", "PRAGMA", "PREPARE",   "REFRESH",    "REVOKE", "UPDATE", "DEALLOCATE",
-    "TRUNCATE", "VACUUM", "SAVEPOINT", "RELEASE",
+    "OPTIMIZE", "PRAGMA", "PREPARE",   "REFRESH",    "REVOKE", "DEALLOCATE",
+    "VACUUM", "SAVEPOINT", "RELEASE",
 };
 
 static const char clause_keywords[] =
@@ -166,8 +171,10 @@ bergy_status bergy_dispatch(bergy_statement *statement, bergy_error *err)
 
     bergy_handler *handler = NULL;
     size_t longest = 0;
+    size_t start = bergy_row_change_start(statement->parser);
     for (size_t i = 0; i < BERGY_COUNT(statements); i++) {
         bergy_parser cursor = *statement->parser;
+        cursor.at = start;
         if (bergy_parser_accept(&cursor, statements[i].keywords) && cursor.at > longest) {
             longest = cursor.at;
             handler = statements[i].handler;

@@ -253,12 +253,20 @@ bergy_status bergy_query_print(bergy_query *query, bergy_error *err)
     return BERGY_OK;
 }
 
+bergy_status bergy_query_narrow(bergy_query *query, bergy_error *err)
+{
+    const bergy_statement *statement = query->statement;
+    /* A view is pruned with the query that reads it. */
+    if (query->is_narrowed || statement->enclosing_views || statement->session->is_pruning_off)
+        return BERGY_OK;
+    query->is_narrowed = true;
+    return bergy_query_prune(query, err);
+}
+
 bergy_status bergy_query_render(const char **out, bergy_query *query, bergy_error *err)
 {
     bergy_statement *statement = query->statement;
-    /* A view is pruned with the query that reads it. */
-    if (!statement->enclosing_views && !statement->session->is_pruning_off)
-        BERGY_TRY(bergy_query_prune(query, err));
+    BERGY_TRY(bergy_query_narrow(query, err));
     BERGY_TRY(bergy_query_print(query, err));
     *out = query->sql;
     if (!statement->enclosing_views)

@@ -51,6 +51,19 @@ bergy_status bergy_metadata_column_field(bergy_field *out, bergy_arena *arena, u
     return BERGY_OK;
 }
 
+const bergy_type *bergy_scan_type_with_lineage(bergy_arena *arena, const bergy_type *columns)
+{
+    size_t count = columns->field_count;
+    bergy_field *fields = BERGY_NEW_ARRAY(arena, bergy_field, count + 2);
+    for (size_t i = 0; i < count; i++)
+        fields[i] = columns->fields[i];
+    bergy_error unused; /* Only _partition can fail. */
+    bergy_metadata_column_field(&fields[count], arena, BERGY_SCAN_ROW_ID, NULL, &unused);
+    bergy_metadata_column_field(&fields[count + 1], arena, BERGY_SCAN_LAST_UPDATED_SEQUENCE_NUMBER,
+                                NULL, &unused);
+    return bergy_type_nested(arena, BERGY_TYPE_STRUCT, fields, count + 2);
+}
+
 /* A file with no first row id is from before v3, and its rows have no lineage yet. */
 static bergy_cell cell_of(unsigned column, const bergy_plan *plan, const bergy_task *task)
 {

@@ -9,9 +9,8 @@
 #ifndef BERGY_SQL_CHANGE_ROW_CHANGE_H
 #define BERGY_SQL_CHANGE_ROW_CHANGE_H
 
-#include "format/metadata.h"
 #include "sql/query/phrase.h"
-#include "sql/statement.h"
+#include "sql/target.h"
 
 typedef enum bergy_action_kind {
     BERGY_ACTION_DELETE,
@@ -37,7 +36,7 @@ typedef struct bergy_row_change {
     /* Set by opening. */
     bergy_statement *statement;
     const char *command; /* "delete", "update" or "merge", as in the table's properties. */
-    const struct bergy_destination *destination;
+    bergy_target table;
     const bergy_metadata *metadata;
     bergy_span with;        /* The WITH clause before the statement, which may be empty. */
     bergy_span target;      /* The table's name and any alias. */
@@ -58,6 +57,9 @@ typedef struct bergy_row_change {
     int64_t updated_count;
     int64_t inserted_count;
 } bergy_row_change;
+
+/** The index of the DELETE, UPDATE or MERGE that follows a WITH clause, or 0. */
+size_t bergy_row_change_start(const bergy_parser *parser);
 
 /** Parse "[WITH ...] keywords name [[AS] alias]", from the statement's first token. */
 bergy_status bergy_row_change_open(bergy_row_change *out, bergy_statement *statement,

@@ -71,12 +71,13 @@ static bergy_status narrow(bergy_reference *table, const bergy_probe *asked,
     const bergy_type *row = table->table.schema->root;
     int32_t *ids = BERGY_NEW_ARRAY(statement->arena, int32_t, row->field_count);
     table->filter = asked->filter;
+    table->is_exact = asked->is_exact;
     table->column_ids = ids;
     table->column_id_count = 0;
     for (size_t i = 0; i < row->field_count; i++)
         if (asked->needs_column[i])
             ids[table->column_id_count++] = row->fields[i].id;
-    if (table->column_id_count > 0 || table->metadata_columns)
+    if (table->column_id_count > 0 || table->metadata_columns || table->subject_prefix)
         return BERGY_OK;
     /* Only the number of rows matters. */
     BERGY_TRY(bergy_reference_count(table, statement, err));

@@ -225,22 +225,51 @@ bergy_status bergy_reference_resolve(bergy_reference *reference, bergy_statement
     return BERGY_OK;
 }
 
+/* A subject's metadata columns all have its prefix, so give the user's their own names too. */
+static const char *unprefix(bergy_arena *arena, const bergy_reference *reference, const char *rows)
+{
+    bergy_buffer sql = {.arena = arena};
+    bergy_quote(&sql, "SELECT *");
+    for (unsigned column = 1; column < BERGY_SCAN_TASK; column <<= 1) {
+        const char *name = bergy_scan_column_name(column);
+        if (reference->metadata_columns & column)
+            bergy_quote(&sql, ", %s%s AS %I", reference->subject_prefix, name, name);
+    }
+    bergy_quote(&sql, " FROM (%s)", rows);
+    return bergy_buffer_text(&sql);
+}
+
+/* `plan` is NULL for no rows. */
+static bergy_status scan_plan(const char **out, const bergy_reference *reference,
+                              const bergy_plan *plan, bergy_statement *statement, bergy_error *err)
+{
+    const bergy_table_state *table = &reference->table;
+    bergy_engine *engine;
+    BERGY_TRY(bergy_statement_engine(&engine, statement, err));
+    bergy_scan_options options = {.metadata = table->metadata,
+                                  .column_ids = reference->column_ids,
+                                  .column_id_count = reference->column_id_count,
+                                  .metadata_columns = reference->metadata_columns,
+                                  .metadata_prefix = reference->subject_prefix};
+    if (reference->subject_prefix)
+        options.metadata_columns |= BERGY_SCAN_TASK | BERGY_SCAN_POS |
+                                    (table->metadata->format_version >= 3 ? BERGY_SCAN_ROW_ID : 0);
+    BERGY_TRY(bergy_engine_scan(out, statement->arena, engine, bergy_txn_io(statement->txn),
+                                table->schema, plan, &options, err));
+    if (reference->subject_prefix && reference->metadata_columns)
+        *out = unprefix(statement->arena, reference, *out);
+    return BERGY_OK;
+}
+
 static bergy_status scan_table(const char **out, bergy_reference *reference,
                                bergy_statement *statement, bergy_error *err)
 {
     const bergy_table_state *table = &reference->table;
-    bergy_io *io = bergy_txn_io(statement->txn);
-    bergy_engine *engine;
-    BERGY_TRY(bergy_statement_engine(&engine, statement, err));
-    BERGY_TRY(bergy_plan_scan(&reference->plan, statement->arena, io, table->metadata,
-                              table->snapshot, &(bergy_plan_options){.filter = reference->filter},
-                              err));
-    bergy_scan_options options = {.metadata = table->metadata,
-                                  .column_ids = reference->column_ids,
-                                  .column_id_count = reference->column_id_count,
-                                  .metadata_columns = reference->metadata_columns};
-    return bergy_engine_scan(out, statement->arena, engine, io, table->schema, &reference->plan,
-                             &options, err);
+    if (!reference->subject_prefix)
+        BERGY_TRY(bergy_plan_scan(&reference->plan, statement->arena, bergy_txn_io(statement->txn),
+                                  table->metadata, table->snapshot,
+                                  &(bergy_plan_options){.filter = reference->filter}, err));
+    return scan_plan(out, reference, &reference->plan, statement, err);
 }
 
 /* Another engine's query need not give the view's names, so only their number can be checked. */
@@ -333,16 +362,13 @@ static bergy_status read_row(const bergy_type **out, bergy_reference *reference,
         return BERGY_OK;
     }
     *out = reference->table.schema->root;
-    if (!reference->metadata_columns)
+    if (!reference->metadata_columns && !reference->subject_prefix)
         return BERGY_OK;
     bergy_engine *engine;
     const char *sql;
     bergy_columns columns;
-    bergy_scan_options options = {.metadata = reference->table.metadata,
-                                  .metadata_columns = reference->metadata_columns};
     BERGY_TRY(bergy_statement_engine(&engine, statement, err));
-    BERGY_TRY(bergy_engine_scan(&sql, arena, engine, bergy_txn_io(statement->txn),
-                                reference->table.schema, NULL, &options, err));
+    BERGY_TRY(scan_plan(&sql, reference, NULL, statement, err));
     BERGY_TRY(bergy_engine_describe(&columns, arena, engine, sql, err));
     return bergy_columns_to_struct(out, arena, &columns, err);
 }

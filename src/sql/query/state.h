@@ -16,10 +16,14 @@ struct bergy_query {
     bergy_references references;
 
     /* Set by rendering. */
+    bool is_narrowed;
     const char *sql;
     size_t ctes_start;
     size_t ctes_end;
 };
+
+/** Set the filters and columns of its references, unless that was done or is turned off. */
+bergy_status bergy_query_narrow(bergy_query *query, bergy_error *err);
 
 /** Print the query over its references as they stand, with no pruning of its own. */
 bergy_status bergy_query_print(bergy_query *query, bergy_error *err);
