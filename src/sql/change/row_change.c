@@ -131,7 +131,7 @@ static bergy_status delete_by_keys(runner *self, const bergy_values *keys, bergy
     BERGY_TRY(bergy_delete_keys(&is_global, &self->writer, &self->subject->plan.tasks, keys, err));
     self->change->deleted_count = -1;
     /* It then deletes the keys from whatever it is committed on, and nothing can conflict. */
-    if (is_global)
+    if (is_global && !self->delta.is_strict)
         self->delta.read_filter = NULL;
     return BERGY_OK;
 }
@@ -267,6 +267,7 @@ bergy_status bergy_row_change_run(bergy_row_change *change, bergy_error *err)
         .delta = {.branch = change->table.branch, .summary = change->table.summary},
         .changes = {engine, change->metadata->schema, .allows_repeats = change->allows_repeats},
     };
+    self.delta.is_strict = bergy_session_in_transaction(statement->session);
     BERGY_TRY(write_files(&self, err));
     if (self.delta.added.count == 0 && self.delta.removed.count == 0)
         return BERGY_OK;
