@@ -103,10 +103,22 @@ static bergy_status print_from(bergy_buffer *out, const bergy_changes *changes, 
     return BERGY_OK;
 }
 
+/* A user's COLUMNS(...) can make a query wider than this. */
+static size_t width_of(const bergy_changes *changes)
+{
+    for (size_t i = 0; i < changes->effect_count; i++) {
+        if (changes->effects[i].removes && changes->effects[i].adds)
+            return STRUCT_COLUMN + 1 + changes->schema->root->field_count;
+    }
+    return STRUCT_COLUMN + 1;
+}
+
 static bergy_status fill_table(bergy_changes *changes, bergy_arena *arena, bergy_error *err)
 {
     const bergy_native_type *given;
     BERGY_TRY(bergy_native_type_of_query(&given, arena, changes->engine, changes->query, err));
+    if (given->children.count != width_of(changes))
+        return bergy_fail(err, BERGY_INVALID, "each expression must give one value");
     const char *name = bergy_text_format(arena, "changes_%" PRId64, bergy_random_id());
     bergy_buffer sql = {.arena = arena};
     bergy_quote(&sql,

@@ -96,10 +96,9 @@ static const struct {
 
 /* Statements of other engines, which are not taken for misspellings. */
 static const char *const unsupported[] = {
-    "ANALYZE",  "ATTACH", "CACHE",     "CHECKPOINT", "DETACH", "EXECUTE",
-    "EXPORT",   "GRANT",  "IMPORT",    "INSTALL",    "LOAD",   "MERGE",  "MSCK",
-    "OPTIMIZE", "PRAGMA", "PREPARE",   "REFRESH",    "REVOKE", "DEALLOCATE",
-    "VACUUM", "SAVEPOINT", "RELEASE",
+    "ANALYZE", "ATTACH",  "CACHE",      "CHECKPOINT", "DETACH",    "EXECUTE",  "EXPORT", "GRANT",
+    "IMPORT",  "INSTALL", "LOAD",       "MERGE",      "MSCK",      "OPTIMIZE", "PRAGMA", "PREPARE",
+    "REFRESH", "REVOKE",  "DEALLOCATE", "VACUUM",     "SAVEPOINT", "RELEASE",
 };
 
 static const char clause_keywords[] =

@@ -1,8 +1,13 @@
 #include "sql/change/keys.h"
 
+enum {
+    PAIRS_MAX = 100 * BERGY_KEY_ROWS_MAX, /* That one AND compares. */
+};
+
 typedef struct key_reader {
     bergy_arena *arena;
     bergy_expression_ids ids;
+    bergy_field *columns; /* One for each id. */
 } key_reader;
 
 /* Each row has a cell for each of the reader's ids, of which `columns` are the ones that count. */
@@ -42,15 +47,31 @@ static bool unite(key_set *set, const key_reader *reader, const key_set *other)
     return true;
 }
 
-static bool multiply(key_set *set, const key_reader *reader, const key_set *other)
+static bool agree(const key_reader *reader, uint64_t columns, const bergy_cell *left,
+                  const bergy_cell *right)
+{
+    for (size_t i = 0; i < reader->ids.count; i++) {
+        if ((columns >> i & 1) &&
+            bergy_value_compare(reader->columns[i].type, &left[i].value, &right[i].value) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* The two may share columns: DuckDB adds to an OR of keys what it implies for each column. */
+static bool join(key_set *set, const key_reader *reader, const key_set *other)
 {
     size_t count = set->rows.count * other->rows.count;
-    if ((set->columns & other->columns) || count > BERGY_KEY_ROWS_MAX)
+    if (count > PAIRS_MAX)
         return false;
     key_set product = {set->columns | other->columns};
     for (size_t i = 0; i < count; i++) {
         const bergy_cell *left = set->rows.items[i / other->rows.count];
         const bergy_cell *right = other->rows.items[i % other->rows.count];
+        if (!agree(reader, set->columns & other->columns, left, right))
+            continue;
+        if (product.rows.count == BERGY_KEY_ROWS_MAX)
+            return false;
         bergy_cell *row = BERGY_NEW_ARRAY(reader->arena, bergy_cell, reader->ids.count);
         for (size_t column = 0; column < reader->ids.count; column++)
             row[column] = (set->columns >> column & 1) ? left[column] : right[column];
@@ -69,7 +90,7 @@ static bool read_keys(key_set *out, const key_reader *reader, const bergy_expres
     for (size_t i = 1; is_list && i < filter->child_count; i++) {
         key_set next;
         is_list = read_keys(&next, reader, filter->children[i]) &&
-                  (filter->op == BERGY_OP_OR ? unite : multiply)(out, reader, &next);
+                  (filter->op == BERGY_OP_OR ? unite : join)(out, reader, &next);
     }
     return is_list;
 }
@@ -95,6 +116,7 @@ const bergy_values *bergy_keys_of_filter(bergy_arena *arena, const bergy_express
         columns[i] = root->fields[index];
         columns[i].required = false; /* The filter may list NULL all the same. */
     }
+    reader.columns = columns;
     key_set set;
     if (reader.ids.count > BERGY_KEY_COLUMNS_MAX || !read_keys(&set, &reader, filter))
         return NULL;

@@ -1,6 +1,7 @@
 #include "sql/change/row_change.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "engine/delete_writer.h"
 #include "engine/quote.h"
@@ -19,7 +20,7 @@ typedef struct runner {
     bergy_changes changes;
     bergy_query *query;
     bergy_reference *subject;
-    bool rewrites;    /* Copy-on-write. */
+    bool rewrites;     /* Copy-on-write. */
     bool is_by_filter; /* It deletes just the rows that the subject's filter selects. */
     bool writes_keys;
 } runner;
@@ -56,8 +57,11 @@ static bergy_status open_query(runner *self, bergy_error *err)
                          !self->changes.has_idle_rows && !change->filter;
     if (change->filter)
         subject->filter = bergy_expression_and(arena, subject->filter, change->filter);
-    self->delta.read_filter =
-        bergy_expression_or(arena, subject->filter, bergy_query_other_reads(self->query, subject));
+    const bergy_expression *others = bergy_query_other_reads(self->query, subject);
+    self->delta.read_filter = bergy_expression_or(arena, subject->filter, others);
+    /* Deletes commute only if each judges a row by itself, and not by which others are left. */
+    if (others->op != BERGY_OP_FALSE && self->delta.isolation == BERGY_ISOLATION_SERIALIZABLE)
+        self->delta.is_strict = true;
     return BERGY_OK;
 }
 
@@ -196,8 +200,9 @@ static bergy_status write_rows(runner *self, const losses *lost, bergy_error *er
 {
     const bergy_delete_writer *writer = &self->writer;
     bergy_write_target target = bergy_write_target_of(writer->io, writer->metadata);
-    bool has_lineage = writer->metadata->format_version >= 3 &&
-                       (self->rewrites ? lost->plan.tasks.count > 0 : self->change->updated_count > 0);
+    bool has_lineage =
+        writer->metadata->format_version >= 3 &&
+        (self->rewrites ? lost->plan.tasks.count > 0 : self->change->updated_count > 0);
     if (has_lineage)
         target.columns = bergy_scan_type_with_lineage(writer->arena, target.columns);
     const char *rows = bergy_changes_added_sql(&self->changes, writer->arena, has_lineage);
@@ -226,11 +231,21 @@ static void add_counts(const runner *self)
     }
 }
 
+/* DuckDB would ask the user to group by one of our hidden columns. */
+static bergy_status explain_failure(const bergy_row_change *change, bergy_error *err)
+{
+    if (!strstr(err->message, change->prefix) || !strstr(err->message, "GROUP BY"))
+        return bergy_failure(err);
+    bergy_error_set(err, BERGY_INVALID, "an aggregate function must be in a subquery here");
+    return bergy_parser_locate(change->target.parser, change->with.end, err);
+}
+
 static bergy_status change_rows(runner *self, bergy_error *err)
 {
     BERGY_TRY(bergy_query_render(&self->changes.query, self->query, err));
     self->changes.task_count = self->subject->plan.tasks.count;
-    BERGY_TRY(bergy_changes_stage(&self->changes, self->writer.arena, err));
+    if (bergy_changes_stage(&self->changes, self->writer.arena, err) != BERGY_OK)
+        return explain_failure(self->change, err);
     add_counts(self);
     losses *lost = BERGY_NEW(self->writer.arena, losses);
     BERGY_TRY(list_losses(lost, self, err));

@@ -4,8 +4,8 @@
 
 #include "sql/change/row_change.h"
 
-static const char *const refused_clauses[] = {"USING", "FROM", "RETURNING", "ORDER BY", "LIMIT",
-                                              "PARTITION", NULL};
+static const char *const refused_clauses[] = {"USING", "FROM",      "RETURNING", "ORDER BY",
+                                              "LIMIT", "PARTITION", NULL};
 
 static bergy_status parse_where(bergy_row_change *change, bergy_error *err)
 {

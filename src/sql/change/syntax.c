@@ -8,8 +8,9 @@
 
 static bergy_status parse_alias(bergy_row_change *change, bergy_error *err)
 {
-    static const char *const clauses[] = {
-        "WHERE", "SET", "USING", "RETURNING", "PARTITION (", "FOR", "VERSION AS", "TIMESTAMP AS", "LIMIT", "ORDER BY", NULL};
+    static const char *const clauses[] = {"WHERE",       "SET",      "USING",      "RETURNING",
+                                          "PARTITION (", "FOR",      "VERSION AS", "TIMESTAMP AS",
+                                          "LIMIT",       "ORDER BY", NULL};
     bergy_parser *parser = change->statement->parser;
     bergy_token_kind next = bergy_parser_token(parser, 0).kind;
     bool is_name = next == BERGY_TOKEN_WORD || next == BERGY_TOKEN_QUOTED;

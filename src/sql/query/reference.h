@@ -40,8 +40,8 @@ typedef struct bergy_reference {
     unsigned metadata_columns;      /* BERGY_SCAN_ flags. */
     const char *stand_in;           /* A SELECT to render in its place, or NULL. */
     const bergy_expression *filter; /* Bound, or NULL. The query needs no row that it rejects. */
-    bool is_exact; /* The query gives just the rows that the filter selects. */
-    const char *subject_prefix; /* Or NULL. See sql/query/subject.h. */
+    bool is_exact;                  /* The query gives just the rows that the filter selects. */
+    const char *subject_prefix;     /* Or NULL. See sql/query/subject.h. */
     const int32_t *column_ids;      /* The columns that the query needs, or NULL for all. */
     size_t column_id_count;
 

@@ -47,7 +47,9 @@ TEST(a_delete_of_whole_files_reads_and_writes_none)
 {
     create("(id INT, p INT) PARTITIONED BY (p)", "'format-version' = '2'");
     run_sql("INSERT INTO t SELECT i, i // 3 FROM range(9) r(i)");
-    assert_int_equal(remove(run_sql("SELECT DISTINCT regexp_replace(_file, '^file:', '') FROM t WHERE p < 1")), 0);
+    assert_int_equal(
+        remove(run_sql("SELECT DISTINCT regexp_replace(_file, '^file:', '') FROM t WHERE p < 1")),
+        0);
     run_sql("DELETE FROM t WHERE id < 4");
     assert_string_equal(test_sql_message(), "4 rows deleted");
     assert_rows("SELECT sum(record_count) FROM t.delete_files", "1");
@@ -109,6 +111,23 @@ TEST(nested_fields_and_defaults_are_set)
     assert_rows("FROM t ORDER BY id", "1|NULL|NULL|1|NULL\n2|NULL|NULL|2|NULL");
     assert_sql_fails("UPDATE t SET s.a = 1, s = NULL", "\"s.a\" is given twice");
     assert_sql_fails("UPDATE t SET l.element = 1", "can only be set whole");
+}
+
+TEST(values_of_every_type_outlast_a_rewrite)
+{
+    static const char *const select = "SELECT * EXCLUDE (n), variant_typeof(v.d), signbit(r) "
+                                      "FROM t WHERE id > 0 ORDER BY id";
+    create("(id INT, n INT, u UUID, f FIXED(16), b BINARY, d DECIMAL(9, 2), z TIMESTAMPTZ, "
+           "ns TIMESTAMP_NS, k UNKNOWN, m MAP<STRING, INT>, s STRUCT<k: UNKNOWN, x: INT>, "
+           "r FLOAT, v VARIANT, tm TIME) PARTITIONED BY (day(z))",
+           V3 ", " COPY_ON_WRITE);
+    run_sql("INSERT INTO t SELECT i, 0, uuid(), '0123456789abcdef'::BLOB, 'x'::BLOB, 1.5, "
+            "'2020-01-01', '2020-01-01 00:00:00.123456789', NULL, map{'a': 1}, {x: 2}, "
+            "'-0.0'::FLOAT, {d: DATE '2020-01-01'}::VARIANT, '01:02:03' FROM range(3) r(i)");
+    const char *before = run_sql("%s", select);
+    run_sql("UPDATE t SET n = 1, s.x = 2 WHERE id < 2; DELETE FROM t WHERE id = 0");
+    assert_rows(select, before);
+    assert_rows("SELECT n FROM t ORDER BY id", "1\n0");
 }
 
 TEST(a_condition_is_evaluated_once_and_a_value_only_for_its_rows)
@@ -182,6 +201,8 @@ TEST(a_bad_statement_names_its_cause_and_changes_nothing)
     assert_sql_fails("UPDATE t SET idd = 1", "did you mean \"id\"");
     assert_sql_fails("UPDATE t SET id = NULL WHERE v = 1", "is required");
     assert_sql_fails("UPDATE t SET v = 1.5", "column \"v\" of type int cannot hold");
+    assert_sql_fails("UPDATE t SET v = max(v)", "must be in a subquery");
+    assert_sql_fails("UPDATE t SET v = COLUMNS('^(id|v)$')", "must give one value");
     assert_sql_fails("UPDATE t SET v = 1 FROM w", "FROM is not supported");
     assert_sql_fails("DELETE FROM t LIMIT 1", "LIMIT is not supported");
     assert_sql_fails("DELETE FROM t WHERE", "expected");
