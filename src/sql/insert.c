@@ -3,12 +3,14 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "sql/overwrite.h"
 #include "sql/query.h"
 #include "sql/write.h"
 
 typedef struct insert {
     bergy_statement *statement;
     bergy_parser *parser;
+    bool overwrites;
     bergy_target target;
     bergy_source source;
     BERGY_VECTOR(bergy_constant) constants;
@@ -160,11 +162,10 @@ static bergy_status parse_columns(insert *self, bergy_error *err)
 static bergy_status parse_target(insert *self, bergy_error *err)
 {
     bergy_parser *parser = self->parser;
-    if (bergy_parser_peek(parser, "INSERT OVERWRITE"))
-        return bergy_parser_fail(parser, err, BERGY_UNSUPPORTED,
-                                 "INSERT OVERWRITE is not supported");
     BERGY_TRY(bergy_parser_expect(parser, "INSERT", err));
-    BERGY_TRY(bergy_parser_expect(parser, "INTO", err));
+    self->overwrites = bergy_parser_accept(parser, "OVERWRITE");
+    if (!self->overwrites)
+        BERGY_TRY(bergy_parser_expect(parser, "INTO", err));
     bergy_parser_accept(parser, "TABLE");
     bergy_name name;
     BERGY_TRY(bergy_parser_name(&name, parser, err));
@@ -349,7 +350,10 @@ bergy_status bergy_sql_insert(bergy_statement *statement, bergy_error *err)
     BERGY_TRY(parse_target(&self, err));
     BERGY_TRY(parse_source(&self, with, err));
     int64_t count;
-    BERGY_TRY(bergy_write_append(&count, statement, &self.target, &self.source, err));
+    if (self.overwrites)
+        BERGY_TRY(bergy_overwrite(&count, statement, &self.target, &self.source, err));
+    else
+        BERGY_TRY(bergy_write_append(&count, statement, &self.target, &self.source, err));
     bergy_statement_report(statement, "%" PRId64 " row%s inserted", count, count == 1 ? "" : "s");
     return BERGY_OK;
 }

@@ -322,6 +322,33 @@ void bergy_query_explain(bergy_strings *out, const bergy_query *query)
     }
 }
 
+static void add_rows_read(const bergy_expression **out, const bergy_query *query, bergy_name table,
+                          const bergy_schema *schema)
+{
+    for (size_t i = 0; i < query->references.count; i++) {
+        const bergy_reference *reference = &query->references.items[i];
+        if (reference->kind == BERGY_REFERENCE_VIEW)
+            add_rows_read(out, reference->view_query, table, schema);
+        bergy_name name = reference->name;
+        name.count -= reference->suffix != NULL;
+        if (reference->kind != BERGY_REFERENCE_TABLE || !bergy_name_equal(name, table))
+            continue;
+        const bergy_expression *filter = reference->filter && reference->table.schema == schema
+                                             ? reference->filter
+                                             : bergy_expression_constant(true);
+        *out = *out ? bergy_expression_or(query->statement->arena, *out, filter) : filter;
+    }
+}
+
+const bergy_expression *bergy_query_rows_read(const bergy_statement *statement, bergy_name table,
+                                              const bergy_schema *schema)
+{
+    const bergy_expression *filter = NULL;
+    for (size_t i = 0; i < statement->session->rendered.count; i++)
+        add_rows_read(&filter, statement->session->rendered.items[i], table, schema);
+    return filter;
+}
+
 bergy_status bergy_query_sql(const char **out, bergy_statement *statement, bergy_span span,
                              bergy_error *err)
 {

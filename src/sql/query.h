@@ -9,6 +9,9 @@
 
 #include "sql/statement.h"
 
+struct bergy_expression;
+struct bergy_schema;
+
 typedef struct bergy_query bergy_query;
 
 /** The query lives as long as the statement. */
@@ -30,6 +33,14 @@ bergy_status bergy_query_start(bergy_rows **out, bergy_query *query, bergy_error
 
 /** Append a line for each table that a rendered query scans, through views too. */
 void bergy_query_explain(bergy_strings *out, const bergy_query *query);
+
+/**
+ * A filter, bound to `schema`, for the rows of that table which the statement's rendered queries
+ * read, through views too. NULL if they do not read it.
+ */
+const struct bergy_expression *bergy_query_rows_read(const bergy_statement *statement,
+                                                     bergy_name table,
+                                                     const struct bergy_schema *schema);
 
 /** Both steps. */
 bergy_status bergy_query_sql(const char **out, bergy_statement *statement, bergy_span span,

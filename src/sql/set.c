@@ -8,12 +8,13 @@
 
 #define TIME_ZONE "timezone"
 #define PRUNING "bergy.pruning"
+#define OVERWRITE_MODE "spark.sql.sources.partitionOverwriteMode"
 #define WAP_ID "spark.wap.id"
 #define WAP_BRANCH "spark.wap.branch"
 
 /* DuckDB's other settings could change what is read or written, so they stay ours. */
-static const char *const settings[] = {TIME_ZONE, "memory_limit", "threads",
-                                       PRUNING,   WAP_ID,         WAP_BRANCH};
+static const char *const settings[] = {TIME_ZONE, "memory_limit", "threads",     PRUNING,
+                                       WAP_ID,    WAP_BRANCH,     OVERWRITE_MODE};
 
 static bergy_status execute(bergy_statement *statement, const char *sql, bergy_error *err)
 {
@@ -73,6 +74,18 @@ static bergy_status set_pruning(bergy_statement *statement, const char *value, b
     return BERGY_OK;
 }
 
+static bergy_status set_overwrite_mode(bergy_statement *statement, const char *value,
+                                       bergy_error *err)
+{
+    BERGY_TRY(bergy_parser_expect_end(statement->parser, err));
+    bool is_dynamic = bergy_text_equal_folded(value, "dynamic");
+    if (!is_dynamic && !bergy_text_equal_folded(value, "static"))
+        return bergy_fail(err, BERGY_INVALID, OVERWRITE_MODE " is static or dynamic, not \"%s\"",
+                          value);
+    statement->session->overwrites_dynamically = is_dynamic;
+    return BERGY_OK;
+}
+
 static bool is_wap(const char *setting)
 {
     return bergy_text_equal(setting, WAP_ID) || bergy_text_equal(setting, WAP_BRANCH);
@@ -98,6 +111,8 @@ static bergy_status reset(bergy_statement *statement, const char *setting, bergy
 {
     if (bergy_text_equal(setting, PRUNING))
         return set_pruning(statement, "true", err);
+    if (bergy_text_equal(setting, OVERWRITE_MODE))
+        return set_overwrite_mode(statement, "static", err);
     if (is_wap(setting))
         return set_wap(statement, setting, NULL, err);
     /* DuckDB's default is the machine's zone. */
@@ -109,10 +124,12 @@ static bergy_status reset(bergy_statement *statement, const char *setting, bergy
 static bergy_status list_settings(bergy_statement *statement, bergy_error *err)
 {
     bergy_buffer sql = {.arena = statement->arena};
-    for (size_t i = 0; i < BERGY_COUNT(settings); i++)
-        if (!bergy_text_equal(settings[i], PRUNING) && !is_wap(settings[i]))
-            bergy_quote(&sql, "%s(%L, current_setting(%L)::VARCHAR)", i ? ", " : "FROM (VALUES ",
-                        settings[i], settings[i]);
+    /* The engine's settings come first. */
+    for (size_t i = 0; !bergy_text_equal(settings[i], PRUNING); i++)
+        bergy_quote(&sql, "%s(%L, current_setting(%L)::VARCHAR)", i ? ", " : "FROM (VALUES ",
+                    settings[i], settings[i]);
+    if (statement->session->overwrites_dynamically)
+        bergy_quote(&sql, ", (%L, 'dynamic')", OVERWRITE_MODE);
     if (statement->session->wap_id)
         bergy_quote(&sql, ", (%L, %L)", WAP_ID, statement->session->wap_id);
     if (statement->session->wap_branch)
@@ -162,6 +179,8 @@ bergy_status bergy_sql_set(bergy_statement *statement, bergy_error *err)
         BERGY_TRY(bergy_parser_literal(&value, parser, err));
     if (bergy_text_equal(setting, PRUNING))
         return set_pruning(statement, value, err);
+    if (bergy_text_equal(setting, OVERWRITE_MODE))
+        return set_overwrite_mode(statement, value, err);
     if (is_wap(setting))
         return set_wap(statement, setting, value, err);
     if (bergy_text_equal(setting, TIME_ZONE))

@@ -46,7 +46,6 @@ TEST(a_bad_or_empty_insert_makes_no_snapshot)
     assert_sql_fails("INSERT INTO t (name) VALUES ('a')", "\"id\" is required");
     assert_sql_fails("INSERT INTO t VALUES (1, 'a'), (NULL, 'b')", "is required");
     assert_sql_fails("INSERT INTO t VALUES (1.5, 'a')", "cannot hold \"1.5\"");
-    assert_sql_fails("INSERT OVERWRITE t VALUES (1, 'a')", "not supported");
     run_sql("INSERT INTO t SELECT 1, 'a' WHERE false");
     assert_string_equal(test_sql_message(), "0 rows inserted");
     assert_rows("SELECT count(*) FROM t.snapshots", "0");
