@@ -192,6 +192,14 @@ TEST(a_statement_that_conflicts_runs_again_on_the_new_state)
     assert_rows("FROM u", "1");
 }
 
+TEST(two_deletes_of_the_least_row_take_one_each)
+{
+    const char *take = "DELETE FROM t WHERE a = (SELECT min(a) FROM t)";
+    run_sql("CREATE TABLE t AS SELECT * FROM range(4) r(a)");
+    assert_ok(run_against(&(rival){"-deletes.parquet", take, 1}, take));
+    assert_rows("FROM t ORDER BY a", "2\n3");
+}
+
 TEST(a_statement_that_always_conflicts_gives_up)
 {
     run_sql("CREATE TABLE t (a INT)");

@@ -8,7 +8,7 @@
 #define LAST_OPERATION "SELECT operation FROM t.snapshots JOIN t.refs USING (snapshot_id)"
 
 static const char *const MODES[] = {"'format-version' = '1'", "'format-version' = '2'", V3,
-                                    COPY_ON_WRITE, V3 ", " COPY_ON_WRITE};
+                                    COPY_ON_WRITE, (V3 ", " COPY_ON_WRITE)};
 
 static void create(const char *definition, const char *properties)
 {
@@ -86,7 +86,7 @@ TEST(vectors_share_a_file_and_take_in_older_position_deletes)
 
 TEST(only_an_update_moves_a_sequence_number_and_nothing_a_row_id)
 {
-    static const char *const modes[] = {V3, V3 ", " COPY_ON_WRITE};
+    static const char *const modes[] = {V3, (V3 ", " COPY_ON_WRITE)};
     for (size_t i = 0; i < BERGY_COUNT(modes); i++) {
         create("(id INT, v INT)", modes[i]);
         run_sql("INSERT INTO t SELECT i, 0 FROM range(4) r(i); UPDATE t SET v = 1 WHERE id = 2");
