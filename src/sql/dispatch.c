@@ -53,6 +53,7 @@ static const struct {
     {"INSERT", bergy_sql_insert},
     {"DELETE", bergy_sql_delete},
     {"UPDATE", bergy_sql_update},
+    {"MERGE", bergy_sql_merge},
     {"TRUNCATE", bergy_sql_truncate},
     {"CREATE SCHEMA", bergy_sql_create_schema},
     {"CREATE NAMESPACE", bergy_sql_create_schema},
@@ -96,9 +97,9 @@ static const struct {
 
 /* Statements of other engines, which are not taken for misspellings. */
 static const char *const unsupported[] = {
-    "ANALYZE", "ATTACH",  "CACHE",      "CHECKPOINT", "DETACH",    "EXECUTE",  "EXPORT", "GRANT",
-    "IMPORT",  "INSTALL", "LOAD",       "MERGE",      "MSCK",      "OPTIMIZE", "PRAGMA", "PREPARE",
-    "REFRESH", "REVOKE",  "DEALLOCATE", "VACUUM",     "SAVEPOINT", "RELEASE",
+    "ANALYZE", "ATTACH",  "CACHE",   "CHECKPOINT", "DETACH", "EXECUTE",   "EXPORT",
+    "GRANT",   "IMPORT",  "INSTALL", "LOAD",       "MSCK",   "OPTIMIZE",  "PRAGMA",
+    "PREPARE", "REFRESH", "REVOKE",  "DEALLOCATE", "VACUUM", "SAVEPOINT", "RELEASE",
 };
 
 static const char clause_keywords[] =

@@ -13,6 +13,7 @@
 #include "sql/query/clock.h"
 #include "sql/query/dialect.h"
 #include "sql/query/hidden.h"
+#include "sql/query/phrase.h"
 #include "sql/query/prune.h"
 #include "sql/query/state.h"
 #include "sql/session_state.h"
@@ -109,6 +110,8 @@ static bergy_status resolve_references(bergy_query *query, const bergy_outline *
     bergy_statement *statement = query->statement;
     for (size_t i = 0; i < outline->tables.count; i++) {
         bergy_reference reference = {.mention = outline->tables.items[i]};
+        if (bergy_phrase_names_engine_table(reference.mention.name))
+            continue;
         reference.travel = find_travel(query, &reference.mention);
         if (bergy_reference_resolve(&reference, statement, err) == BERGY_OK) {
             BERGY_PUSH(statement->arena, &query->references, reference);

@@ -1,6 +1,8 @@
 /* Our words are lexed from the end of a copy of the script, behind the zero byte that ends it. */
 #include "sql/query/phrase.h"
 
+#include <string.h>
+
 void bergy_phrase_add_sql(bergy_phrase *phrase, bergy_arena *arena, const char *sql)
 {
     BERGY_PUSH(arena, phrase, (bergy_phrase_part){sql});
@@ -53,4 +55,10 @@ bergy_span bergy_phrase_span(const bergy_phrase *phrase, const bergy_parser *sta
     bergy_parser *parser = BERGY_NEW(arena, bergy_parser);
     *parser = (bergy_parser){arena, bergy_buffer_text(&text), tokens.items, tokens.count - 1};
     return (bergy_span){parser, 0, parser->count};
+}
+
+bool bergy_phrase_names_engine_table(bergy_name name)
+{
+    return name.count == 3 && bergy_text_equal(name.parts[0], "temp") && name.text &&
+           name.offset > strlen(name.text);
 }

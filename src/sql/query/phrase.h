@@ -20,4 +20,7 @@ void bergy_phrase_add(bergy_phrase *phrase, bergy_arena *arena, const bergy_phra
 /** Its tokens, for sql/query.h. The user's keep their positions in `statement`. */
 bergy_span bergy_phrase_span(const bergy_phrase *phrase, const bergy_parser *statement);
 
+/** Whether our own words name a temporary table of the engine's: "temp.main.x". A user's cannot. */
+bool bergy_phrase_names_engine_table(bergy_name name);
+
 #endif
