@@ -177,7 +177,7 @@ static bergy_status check_new(const bergy_map *live, const bergy_data_files *add
     return BERGY_OK;
 }
 
-static const bergy_json *summarise(bergy_arena *arena, const attempt *self, bool overwrites)
+static const bergy_json *summarise(bergy_arena *arena, const attempt *self)
 {
     bergy_json *summary = bergy_json_object(arena);
     const char *wap_id = bergy_json_get_string(self->summary, BERGY_SUMMARY_WAP_ID);
@@ -185,8 +185,6 @@ static const bergy_json *summarise(bergy_arena *arena, const attempt *self, bool
                           bergy_text_format(arena, "%" PRId64, self->snapshot->id));
     if (wap_id)
         bergy_json_set_string(summary, PUBLISHED_WAP_ID, wap_id);
-    if (overwrites)
-        bergy_json_set_string(summary, "replace-partitions", "true");
     return summary;
 }
 
@@ -209,7 +207,7 @@ static bergy_status replay(bergy_change *out, const attempt *self, bergy_error *
     if (options.overwrites_partitions)
         BERGY_TRY(check_partitions(self, &live, &options.added, err));
     if (!pick->delta) {
-        options.summary = summarise(pick->arena, self, options.overwrites_partitions);
+        options.summary = summarise(pick->arena, self);
         pick->delta = bergy_delta_new(pick->arena, pick->io, self->base, &options);
     }
     return bergy_delta_apply(pick->arena, self->base, out, pick->delta, err);

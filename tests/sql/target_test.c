@@ -59,3 +59,42 @@ TEST(upgrades_keep_rows_and_bring_row_ids_and_defaults)
                 "[7,7,8]|3|6");
     assert_sql_fails("ALTER TABLE t SET PROPERTIES format_version = 2", "cannot downgrade");
 }
+
+/* The branch holds a row that main lacks, and the reverse. */
+static void change_branch(int version, const char *mode, const char *name)
+{
+    run_sql("CREATE TABLE t TBLPROPERTIES ('format-version' = '%d', "
+            "'write.wap.enabled' = 'true', 'write.delete.mode' = '%s', 'write.update.mode' = '%s', "
+            "'write.merge.mode' = '%s') AS SELECT i AS id, 0 AS v FROM range(3) r(i);"
+            "ALTER TABLE t CREATE BRANCH b;"
+            "INSERT INTO t.branch_main VALUES (9, 0)",
+            version, mode, mode, mode);
+    run_sql("INSERT INTO %s VALUES (3, 0); DELETE FROM %s WHERE id = 0;"
+            "UPDATE %s SET v = 1 WHERE id > 1;"
+            "MERGE INTO %s a USING (VALUES (3), (9)) s(id) ON a.id = s.id "
+            "WHEN MATCHED THEN UPDATE SET v = v + 1 WHEN NOT MATCHED THEN INSERT VALUES (s.id, 5)",
+            name, name, name, name);
+    assert_rows("FROM t.branch_b ORDER BY id", "1|0\n2|1\n3|2\n9|5");
+    assert_string_equal(run_sql("INSERT OVERWRITE %s VALUES (7, 7); FROM t.branch_b", name), "7|7");
+    assert_string_equal(run_sql("TRUNCATE TABLE %s; FROM t.branch_b", name), "");
+    assert_rows("FROM t.branch_main ORDER BY id; DROP TABLE t", "0|0\n1|0\n2|0\n9|0");
+}
+
+TEST(row_changes_on_a_branch_leave_main_alone)
+{
+    change_branch(2, "merge-on-read", "t.branch_b");
+    change_branch(3, "copy-on-write", "t.branch_b");
+    run_sql("SET spark.wap.branch = b");
+    change_branch(3, "merge-on-read", "t");
+}
+
+TEST(row_changes_are_staged_too)
+{
+    run_sql(AUDITED "INSERT INTO t VALUES (2), (3);"
+                    "SET spark.wap.id = 'a'; UPDATE t SET id = 20 WHERE id = 2;"
+                    "SET spark.wap.id = 'b'; TRUNCATE TABLE t; DELETE FROM t WHERE id = 1;"
+                    "INSERT OVERWRITE t VALUES (7)");
+    assert_rows("SELECT sum(id) FROM t", "6");
+    run_sql("CALL publish_changes('t', 'a')");
+    assert_rows("SELECT sum(id) FROM t", "24");
+}
