@@ -3,7 +3,7 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CORE REQUIRED IMPORTED_TARGET jansson sqlite3 libdeflate libzstd snappy zlib)
-pkg_check_modules(PROGRAM REQUIRED IMPORTED_TARGET libedit)
+pkg_check_modules(PROGRAM REQUIRED IMPORTED_TARGET libedit libmicrohttpd>=0.9.75)
 find_library(ROARING_LIBRARY roaring REQUIRED)
 
 execute_process(COMMAND "${PROJECT_SOURCE_DIR}/scripts/fetch-duckdb"

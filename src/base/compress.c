@@ -7,6 +7,7 @@
 
 enum {
     DEFLATE_LEVEL = 6,
+    FAST_DEFLATE_LEVEL = 1,
     ZSTD_LEVEL = 3,
     /* The first guess at the original size of a block that does not state it. */
     EXPANSION_GUESS = 8,
@@ -15,6 +16,7 @@ enum {
 
 /* Each member is made when it is first needed. */
 struct bergy_compressor {
+    bool is_fast;
     struct libdeflate_compressor *deflater;
     struct libdeflate_decompressor *inflater;
     ZSTD_CCtx *zstd_writer;
@@ -37,6 +39,13 @@ bergy_compressor *bergy_compressor_new(bergy_arena *arena)
     return compressor;
 }
 
+bergy_compressor *bergy_compressor_new_fast(bergy_arena *arena)
+{
+    bergy_compressor *compressor = bergy_compressor_new(arena);
+    compressor->is_fast = true;
+    return compressor;
+}
+
 /* With room for the worst case, these libraries fail only when memory runs out. */
 static void require_memory(bool succeeded)
 {
@@ -48,7 +57,8 @@ static size_t write_deflate(bergy_buffer *out, bergy_compressor *compressor, boo
                             bergy_bytes input)
 {
     if (!compressor->deflater)
-        compressor->deflater = libdeflate_alloc_compressor(DEFLATE_LEVEL);
+        compressor->deflater =
+            libdeflate_alloc_compressor(compressor->is_fast ? FAST_DEFLATE_LEVEL : DEFLATE_LEVEL);
     require_memory(compressor->deflater);
     size_t room = libdeflate_gzip_compress_bound(compressor->deflater, input.size);
     size_t size = (is_gzip ? libdeflate_gzip_compress : libdeflate_deflate_compress)(

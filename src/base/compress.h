@@ -17,6 +17,8 @@ typedef struct bergy_compressor bergy_compressor;
 
 /** It lives as long as `arena`. */
 bergy_compressor *bergy_compressor_new(bergy_arena *arena);
+/** The same, but deflates several times as fast and a little less well. */
+bergy_compressor *bergy_compressor_new_fast(bergy_arena *arena);
 
 /** Append the compressed bytes to `out`. */
 void bergy_compress(bergy_buffer *out, bergy_compressor *compressor, bergy_codec codec,

@@ -26,7 +26,10 @@ static bergy_status locate(bergy_catalog *catalog, const bergy_catalog_options *
     if (bergy_location_resolve(&catalog->home, arena, options->lake, err) != BERGY_OK)
         return bergy_wrap(err, "opening the lake");
     BERGY_TRY(bergy_location_to_path(&catalog->folder, catalog->home, err));
-    catalog->warehouse = bergy_location_join(arena, catalog->home, "warehouse");
+    BERGY_TRY(bergy_config_read(&catalog->config, arena, catalog->folder, err));
+    catalog->warehouse = catalog->config.warehouse;
+    if (!catalog->warehouse)
+        catalog->warehouse = bergy_location_join(arena, catalog->home, "warehouse");
     if (options->warehouse)
         BERGY_TRY(bergy_location_resolve(&catalog->warehouse, arena, options->warehouse, err));
     /* Metadata is JSON, which could not record any other path faithfully. */
@@ -48,7 +51,8 @@ bergy_status bergy_catalog_open(bergy_catalog **out, const bergy_catalog_options
         bergy_catalog_close(catalog);
         return bergy_failure(err);
     }
-    catalog->name = bergy_text_copy(arena, options->name ? options->name : "lakehouse");
+    const char *name = options->name ? options->name : catalog->config.name;
+    catalog->name = bergy_text_copy(arena, name ? name : "lakehouse");
     catalog->user = process_user(arena);
     catalog->io = options->io ? options->io : bergy_io_local();
     catalog->store = options->store ? options->store : bergy_store_sqlite(arena, catalog->folder);
@@ -79,6 +83,11 @@ const char *bergy_catalog_folder(const bergy_catalog *catalog)
 const char *bergy_catalog_warehouse(const bergy_catalog *catalog)
 {
     return catalog->warehouse;
+}
+
+bergy_strings bergy_catalog_allowed_locations(const bergy_catalog *catalog)
+{
+    return catalog->config.allowed_locations;
 }
 
 bergy_io *bergy_catalog_io(const bergy_catalog *catalog)

@@ -2,12 +2,13 @@
 #ifndef BERGY_CATALOG_CATALOG_H
 #define BERGY_CATALOG_CATALOG_H
 
+#include "base/text.h"
 #include "catalog/name.h"
 #include "storage/io.h"
 
 typedef struct bergy_catalog bergy_catalog;
 
-/** Strings are copied. Only `lake` is required. */
+/** Strings are copied. Only `lake` is required. Its bergy.json may change the defaults. */
 typedef struct bergy_catalog_options {
     const char *lake;          /* A folder, which the first write creates. */
     const char *name;          /* Default: "lakehouse". */
@@ -27,6 +28,8 @@ const char *bergy_catalog_name(const bergy_catalog *catalog);
 /** The lake's absolute path. It may not exist. */
 const char *bergy_catalog_folder(const bergy_catalog *catalog);
 const char *bergy_catalog_warehouse(const bergy_catalog *catalog);
+/** Where remote clients may keep tables, beside the warehouse. */
+bergy_strings bergy_catalog_allowed_locations(const bergy_catalog *catalog);
 bergy_io *bergy_catalog_io(const bergy_catalog *catalog);
 
 #endif

@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "catalog/cache.h"
+#include "catalog/config.h"
 #include "catalog/object.h"
 #include "catalog/tree.h"
 
@@ -14,6 +15,7 @@ struct bergy_catalog {
     const char *folder;
     const char *home; /* The folder, as a location. */
     const char *warehouse;
+    bergy_config config;
     const char *user;
     bergy_io *io;
     bergy_store *store;

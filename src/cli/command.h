@@ -50,6 +50,7 @@ extern const bergy_command bergy_command_sql;
 extern const bergy_command bergy_command_load;
 extern const bergy_command bergy_command_scan;
 extern const bergy_command bergy_command_plan;
+extern const bergy_command bergy_command_serve;
 extern const bergy_command bergy_command_check;
 extern const bergy_command bergy_command_demo;
 

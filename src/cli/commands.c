@@ -5,6 +5,7 @@ const bergy_command *const bergy_commands[] = {
     &bergy_command_load,
     &bergy_command_scan,
     &bergy_command_plan,
+    &bergy_command_serve,
     &bergy_command_check,
     &bergy_command_demo,
     NULL,

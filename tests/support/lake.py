@@ -14,6 +14,10 @@ class Lake:
     def __init__(self, path):
         self.path = Path(path)
 
+    def configure(self, settings):
+        self.path.mkdir(parents=True, exist_ok=True)
+        (self.path / "bergy.json").write_text(json.dumps(settings))
+
     def command(self, *words):
         return [BERGY, "--lake", str(self.path), *map(str, words)]
 

@@ -1,0 +1,118 @@
+/* bergy serve */
+#include <signal.h>
+#include <sys/resource.h>
+
+#include "catalog/txn.h"
+#include "cli/lake.h"
+#include "cli/output.h"
+#include "server/server.h"
+
+#define DEFAULT_ADDRESS "127.0.0.1:8181"
+
+static void log_line(const char *line)
+{
+    bergy_output_status("%s", line);
+}
+
+static bergy_status read_pem(const char **out, bergy_call *call, const char *option,
+                             bergy_error *err)
+{
+    const char *path = bergy_call_value(call, option);
+    bergy_bytes text = {0};
+    if (path && bergy_io_read(&text, bergy_io_local(), call->arena, path, err) != BERGY_OK)
+        return bergy_wrap(err, "option --%s", option);
+    *out = (const char *)text.data;
+    return BERGY_OK;
+}
+
+static bergy_status read_options(bergy_server_options *out, bergy_call *call, bergy_error *err)
+{
+    const char *address = bergy_call_value(call, "listen");
+    if (bergy_address_parse(&out->address, address ? address : DEFAULT_ADDRESS, err) != BERGY_OK)
+        return bergy_call_fail(call, err, "option --listen: %s", err->message);
+    if (bergy_call_has(call, "tls-cert") != bergy_call_has(call, "tls-key"))
+        return bergy_call_fail(call, err, "options --tls-cert and --tls-key go together");
+    BERGY_TRY(read_pem(&out->certificate, call, "tls-cert", err));
+    return read_pem(&out->key, call, "tls-key", err);
+}
+
+/* A lake that cannot be read should fail the start, not every request. */
+static bergy_status open_service(bergy_service *out, bergy_call *call, bergy_error *err)
+{
+    bergy_txn *txn;
+    BERGY_TRY(bergy_call_catalog(&out->catalog, call, err));
+    out->allowed_locations = bergy_catalog_allowed_locations(out->catalog);
+    BERGY_TRY(bergy_txn_begin(&txn, out->catalog, NULL, err));
+    bergy_txn_free(txn);
+    return BERGY_OK;
+}
+
+/* The usual soft limit, 1024, would leave a full server no files for its commits. */
+static void raise_file_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static void print_settings(const bergy_catalog *catalog, const char *url)
+{
+    const char *name = bergy_catalog_name(catalog);
+    bergy_output_status("# Spark: spark-defaults.conf");
+    bergy_output_status("spark.sql.extensions="
+                        "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions");
+    bergy_output_status("spark.sql.catalog.%s=org.apache.iceberg.spark.SparkCatalog", name);
+    bergy_output_status("spark.sql.catalog.%s.type=rest", name);
+    bergy_output_status("spark.sql.catalog.%s.uri=%s", name, url);
+    bergy_output_status("%s", "");
+    bergy_output_status("# Trino: etc/catalog/%s.properties", name);
+    bergy_output_status("connector.name=iceberg");
+    bergy_output_status("iceberg.catalog.type=rest");
+    bergy_output_status("iceberg.rest-catalog.uri=%s", url);
+    bergy_output_status("%s", "");
+    bergy_output_status("# PyIceberg");
+    bergy_output_status("catalog = pyiceberg.catalog.load_catalog(\"%s\", uri=\"%s\")", name, url);
+    bergy_output_status("%s", "");
+    bergy_output_status("serving \"%s\"; listening on %s", bergy_catalog_folder(catalog), url);
+}
+
+static bergy_status run_serve(bergy_call *call, bergy_error *err)
+{
+    bergy_server_options options = {.routes = bergy_routes, .log = log_line};
+    bergy_server *server;
+    sigset_t signals;
+    int received;
+
+    BERGY_TRY(read_options(&options, call, err));
+    BERGY_TRY(open_service(&options.service, call, err));
+    raise_file_limit();
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    BERGY_TRY(bergy_server_start(&server, &options, err));
+    print_settings(options.service.catalog, bergy_server_url(server));
+
+    sigwait(&signals, &received);
+    /* A second signal ends the process at once. */
+    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+    bergy_output_status("stopping");
+    bergy_server_stop(server);
+    return BERGY_OK;
+}
+
+static const bergy_option OPTIONS[] = {
+    {"listen", "HOST:PORT", "default: " DEFAULT_ADDRESS "; port 0 picks a free one"},
+    {"tls-cert", "FILE", "serve HTTPS with this PEM certificate chain"},
+    {"tls-key", "FILE", "its PEM private key"},
+    {NULL},
+};
+
+const bergy_command bergy_command_serve = {
+    .name = "serve",
+    .summary = "serve the lake to other engines, as an Iceberg REST catalog",
+    .options = OPTIONS,
+    .run = run_serve,
+};
