@@ -64,6 +64,7 @@ bergy_status bergy_overwrite(int64_t *row_count, bergy_statement *statement,
     bergy_delta_options change = {
         .branch = target->branch,
         .summary = target->summary,
+        .is_strict = bergy_session_in_transaction(statement->session),
         .read_filter = bergy_query_rows_read(statement, target->table, metadata->schema),
         .overwrites_partitions = statement->session->overwrites_dynamically,
     };

@@ -24,8 +24,7 @@ typedef struct commit_kind {
 
 #define SETUP "CREATE TABLE t AS SELECT range AS a FROM range(4); INSERT INTO t VALUES (4), (5)"
 #define TABLES "SHOW TABLES"
-#define V3 "ALTER TABLE t SET TBLPROPERTIES ('format-version' = '3');"
-#define MODE(change, mode) "ALTER TABLE t SET TBLPROPERTIES ('write." change ".mode' = '" mode "');"
+#define SET(key, value) "ALTER TABLE t SET TBLPROPERTIES ('" key "' = '" value "');"
 
 static const commit_kind KINDS[] = {
     {"INSERT INTO t VALUES (9)"},
@@ -42,12 +41,20 @@ static const commit_kind KINDS[] = {
     {"CALL system.fast_forward('t', 'main', 'b')",
      "ALTER TABLE t CREATE BRANCH b; INSERT INTO t.branch_b VALUES (9)"},
     {"CALL system.publish_changes('t', 'w')",
-     "ALTER TABLE t SET TBLPROPERTIES ('write.wap.enabled' = 'true'); SET spark.wap.id = 'w';"
-     "INSERT INTO t VALUES (9); RESET spark.wap.id; INSERT INTO t VALUES (8)"},
-    {"INSERT INTO t VALUES (9)",
-     "ALTER TABLE t SET TBLPROPERTIES ('commit.manifest.min-count-to-merge' = '2')"},
-    {"BEGIN; INSERT INTO t VALUES (9); INSERT INTO u FROM t; COMMIT", "CREATE TABLE u (a INT)",
-     "SELECT count(*) FROM t; SELECT count(*) FROM u"},
+     SET("write.wap.enabled",
+         "true") "SET spark.wap.id = 'w';"
+                 "INSERT INTO t VALUES (9); RESET spark.wap.id; INSERT INTO t VALUES (8)"},
+    {"INSERT INTO t VALUES (9)", SET("commit.manifest.min-count-to-merge", "2")},
+    {"DELETE FROM t WHERE a = 1"},
+    {"DELETE FROM t WHERE a = 1", SET("format-version", "3") "DELETE FROM t WHERE a = 2"},
+    {"DELETE FROM t WHERE a = 1", SET("write.delete.mode", "copy-on-write")},
+    {"DELETE FROM t WHERE a = 1", SET("bergy.delete.equality", "true")},
+    {"DELETE FROM t WHERE a >= 4"},
+    {"UPDATE t SET a = 9 WHERE a = 1", .rival = "DELETE FROM t WHERE a = 2"},
+    {"INSERT OVERWRITE t VALUES (9)"},
+    {"TRUNCATE t"},
+    {"BEGIN; INSERT INTO u FROM t; UPDATE t SET a = 9 WHERE a = 1; COMMIT",
+     "CREATE TABLE u (a INT)", "FROM t ORDER BY a; FROM u ORDER BY a"},
 };
 
 typedef struct trial {

@@ -209,3 +209,81 @@ TEST(a_statement_that_always_conflicts_gives_up)
     assert_int_equal(other.data_files, 5);
     assert_int_equal(count_files(), 1 + 5);
 }
+
+TEST(moving_rows_neither_loses_nor_doubles_one)
+{
+#define MOVE \
+    "BEGIN; INSERT INTO u FROM t WHERE p = 1 AND a = 1; DELETE FROM t WHERE p = 1 AND a = 1"
+#define COPY "BEGIN; INSERT INTO u FROM t WHERE p = 1;"
+#define KEYS "'bergy.delete.equality' = 'true', 'write.delete.isolation-level' = 'snapshot'"
+    static const struct {
+        const char *transaction;
+        const char *rival;
+        bergy_status outcome;
+        const char *properties;
+    } cases[] = {
+        {MOVE, MOVE "; COMMIT", BERGY_CONFLICT},
+        {MOVE, MOVE "; COMMIT", BERGY_CONFLICT, "'write.delete.isolation-level' = 'snapshot'"},
+        {MOVE, MOVE "; COMMIT", BERGY_CONFLICT, KEYS},
+        {MOVE, "INSERT INTO t VALUES (1, 1)", BERGY_CONFLICT, KEYS},
+        {MOVE, "INSERT INTO t VALUES (2, 1)", BERGY_OK},
+        {"BEGIN; INSERT INTO u FROM t; TRUNCATE t", "INSERT INTO t VALUES (2, 1)", BERGY_CONFLICT},
+        {COPY "DELETE FROM t WHERE p = 1", MOVE "; COMMIT", BERGY_CONFLICT},
+        {COPY "INSERT OVERWRITE t PARTITION (p = 1) VALUES (5)", MOVE "; COMMIT", BERGY_CONFLICT},
+        {COPY "INSERT OVERWRITE t PARTITION (p = 1) VALUES (5)", "INSERT INTO t VALUES (2, 1)",
+         BERGY_OK},
+        {COPY "INSERT OVERWRITE t VALUES (1, 5)", "INSERT INTO t VALUES (1, 3)", BERGY_CONFLICT},
+        {COPY "INSERT OVERWRITE t VALUES (1, 5)", "INSERT INTO t VALUES (2, 3)", BERGY_OK},
+    };
+    bergy_session *session = open_session(NULL);
+    for (size_t i = 0; i < BERGY_COUNT(cases); i++) {
+        run_sql("CREATE TABLE u (p INT, a INT);"
+                "CREATE TABLE t (p INT, a INT) PARTITIONED BY (p) TBLPROPERTIES (%s);"
+                "INSERT INTO t VALUES (1, 1), (1, 2)",
+                cases[i].properties ? cases[i].properties : "'k' = 'v'");
+        assert_ok(run_in(
+            session,
+            bergy_text_format(test_arena, "SET spark.sql.sources.partitionOverwriteMode = %s",
+                              strstr(cases[i].transaction, "PARTITION") ? "static" : "dynamic")));
+        assert_ok(run_in(session, cases[i].transaction));
+        run_sql("%s", cases[i].rival);
+        if (run_in(session, "COMMIT") != cases[i].outcome)
+            fail_msg("%s, against %s", cases[i].transaction, cases[i].rival);
+        run_sql("DROP TABLE t; DROP TABLE u");
+    }
+}
+
+TEST(a_transaction_changes_its_own_rows_on_top_of_another_commit)
+{
+    static const char *const properties[] = {
+        "'format-version' = '2'",
+        "'format-version' = '3'",
+        "'write.update.mode' = 'copy-on-write', 'write.delete.mode' = 'copy-on-write'",
+    };
+    bergy_session *session = open_session(NULL);
+    for (size_t i = 0; i < BERGY_COUNT(properties); i++) {
+        run_sql("CREATE TABLE t (a INT) TBLPROPERTIES (%s); INSERT INTO t VALUES (1), (2), (3)",
+                properties[i]);
+        assert_ok(run_in(session, "BEGIN; INSERT INTO t VALUES (4), (5), (6);"
+                                  "DELETE FROM t WHERE a IN (1, 4); DELETE FROM t WHERE a = 5;"
+                                  "UPDATE t SET a = 7 WHERE a = 2"));
+        run_sql("INSERT INTO t VALUES (100)");
+        assert_ok(run_in(session, "COMMIT"));
+        assert_rows("FROM t ORDER BY a", "3\n6\n7\n100");
+
+        /* The update read a snapshot of its own transaction, which now comes after the rival's. */
+        assert_ok(
+            run_in(session, "BEGIN; INSERT INTO t VALUES (8); UPDATE t SET a = 9 WHERE a = 100"));
+        run_sql("UPDATE t SET a = 101 WHERE a = 100");
+        assert_fails(run_in(session, "COMMIT"), BERGY_CONFLICT, "concurrent snapshot");
+        assert_rows("FROM t ORDER BY a; DROP TABLE t", "3\n6\n7\n101");
+    }
+}
+
+TEST(an_update_that_conflicts_is_made_on_the_other_s_result)
+{
+    run_sql("CREATE TABLE t AS SELECT 1 AS a");
+    rival other = {".parquet", "UPDATE t SET a = a * 10", 1};
+    assert_ok(run_against(&other, "UPDATE t SET a = a + 1"));
+    assert_rows("FROM t", "11");
+}
