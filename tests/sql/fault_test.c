@@ -51,6 +51,8 @@ static const commit_kind KINDS[] = {
     {"DELETE FROM t WHERE a = 1", SET("bergy.delete.equality", "true")},
     {"DELETE FROM t WHERE a >= 4"},
     {"UPDATE t SET a = 9 WHERE a = 1", .rival = "DELETE FROM t WHERE a = 2"},
+    {"MERGE INTO t USING (VALUES (1), (9)) s (a) ON t.a = s.a "
+     "WHEN MATCHED THEN UPDATE SET a = 8 WHEN NOT MATCHED THEN INSERT *"},
     {"INSERT OVERWRITE t VALUES (9)"},
     {"TRUNCATE t"},
     {"BEGIN; INSERT INTO u FROM t; UPDATE t SET a = 9 WHERE a = 1; COMMIT",
