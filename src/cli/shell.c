@@ -107,7 +107,8 @@ static void configure(shell *self)
     el_set(self->editor, EL_SIGNAL, 1);
     el_set(self->editor, EL_PROMPT, prompt);
     el_set(self->editor, EL_HIST, history, self->history);
-    el_set(self->editor, EL_ADDFN, "complete", "Complete a keyword or a name", complete);
+    /* The narrow form of this call leaks its copies of the two strings. */
+    el_wset(self->editor, EL_ADDFN, L"complete", L"Complete a keyword or a name", complete);
     el_set(self->editor, EL_BIND, "^I", "complete", NULL);
     el_set(self->editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
     el_set(self->editor, EL_BIND, "^W", "ed-delete-prev-word", NULL);
