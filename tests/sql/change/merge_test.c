@@ -197,6 +197,16 @@ TEST(pruning_misses_no_match)
     }
 }
 
+TEST(a_session_may_close_with_merges_uncommitted)
+{
+    create_tables();
+    run_sql("BEGIN;" MERGE UPSERT ";" MERGE "WHEN MATCHED THEN DELETE");
+    assert_rows(ROWS, "1|a\nNULL|N\nNULL|n");
+    assert_sql_fails(MERGE "WHEN NOT MATCHED THEN INSERT VALUES (v, v)", "\"id\"");
+    test_reopen();
+    assert_rows(ROWS, "1|a\n2|b\n3|c\nNULL|n");
+}
+
 TEST(a_source_that_is_random_is_read_once)
 {
     run_sql("CREATE TABLE t (id INT) PARTITIONED BY (id); INSERT INTO t FROM range(16)");
