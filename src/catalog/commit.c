@@ -174,6 +174,9 @@ static bergy_status build_batch(bergy_store_batch *batch, const bergy_commit *he
         .time_ms = now_ms > head->time_ms ? now_ms : head->time_ms,
         .message = try->message,
     };
+    if (txn->receipt.key)
+        batch->receipt = (bergy_receipt){txn->receipt.key, try->id, txn->receipt.expires_ms,
+                                         bergy_json_text(batch->arena, txn->receipt_body)};
     for (size_t i = 0; i < txn->steps.count; i++) {
         const bergy_step *step = &txn->steps.items[i];
         if (step->claim)

@@ -89,6 +89,8 @@ struct bergy_txn {
     bool is_observing;
     BERGY_VECTOR(bergy_observation) observations;
     BERGY_VECTOR(bergy_finisher) finishers;
+    bergy_receipt receipt; /* Its body is `receipt_body`, as that is at the commit. */
+    const bergy_json *receipt_body;
     bergy_tracker files;
     bergy_tracker attempt_files;
 };
@@ -124,7 +126,7 @@ void bergy_txn_finish(bergy_txn *txn, bergy_txn_state state);
 
 /** `*out` is the resolved `location` if the lake may call it its own, and else NULL. */
 bergy_status bergy_txn_claim(const char **out, bergy_txn *txn, const char *location,
-                             bergy_error *err);
+                             const char *uuid, bergy_error *err);
 /** As bergy_txn_check_foreign(), but the locations of dropped objects pass. */
 bergy_status bergy_txn_check_unused(bergy_txn *txn, const char *location, bergy_error *err);
 

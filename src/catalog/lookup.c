@@ -105,6 +105,13 @@ bergy_status bergy_txn_find(const bergy_object **out, bergy_txn *txn, bergy_name
     return BERGY_OK;
 }
 
+bergy_status bergy_txn_find_id(const bergy_object **out, bergy_txn *txn, const char *id,
+                               bergy_error *err)
+{
+    BERGY_TRY(bergy_txn_get(out, txn, bergy_key_of_id(&txn->arena, id), err));
+    return *out ? bergy_txn_find(out, txn, (*out)->name, (*out)->kind, err) : BERGY_OK;
+}
+
 bergy_status bergy_txn_require(const bergy_object **out, bergy_txn *txn, bergy_name name,
                                bergy_object_kind kinds, bergy_error *err)
 {

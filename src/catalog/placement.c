@@ -3,11 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/system.h"
 #include "catalog/internal.h"
+#include "catalog/receipt.h"
 #include "storage/location.h"
 
 enum {
-    FOLDER_NAME_SIZE_MAX = 64
+    FOLDER_NAME_SIZE_MAX = 64,
+    RESERVATION_MS = 7 * 24 * 60 * 60 * 1000,
 };
 
 /* Only a hint to people, so it keeps just what every store and every engine's URIs take. */
@@ -21,23 +24,32 @@ static const char *folder_name(bergy_arena *arena, const char *part)
     return name;
 }
 
+bergy_status bergy_txn_namespace_location(const char **out, bergy_txn *txn, bergy_name name,
+                                          bergy_error *err)
+{
+    bergy_arena *arena = &txn->arena;
+    *out = txn->catalog->warehouse;
+    for (size_t i = 0; i < name.count; i++) {
+        const bergy_object *level;
+        BERGY_TRY(bergy_txn_require(&level, txn, (bergy_name){name.parts, i + 1},
+                                    BERGY_OBJECT_NAMESPACE, err));
+        const char *chosen = bergy_json_get_string(level->properties, "location");
+        *out =
+            chosen ? chosen : bergy_location_join(arena, *out, folder_name(arena, name.parts[i]));
+    }
+    return BERGY_OK;
+}
+
 bergy_status bergy_txn_new_location(const char **out, bergy_txn *txn, bergy_name name,
                                     bergy_error *err)
 {
     bergy_arena *arena = &txn->arena;
+    const char *folder;
     BERGY_TRY(bergy_name_check(name, err));
-    const char *folder = txn->catalog->warehouse;
-    for (size_t i = 0; i < name.count; i++) {
-        const bergy_object *level = NULL;
-        if (i + 1 < name.count)
-            BERGY_TRY(bergy_txn_require(&level, txn, (bergy_name){name.parts, i + 1},
-                                        BERGY_OBJECT_NAMESPACE, err));
-        const char *chosen = level ? bergy_json_get_string(level->properties, "location") : NULL;
-        folder =
-            chosen ? chosen : bergy_location_join(arena, folder, folder_name(arena, name.parts[i]));
-    }
-    return bergy_location_resolve(
-        out, arena, bergy_text_format(arena, "%s-%s", folder, bergy_catalog_new_id(arena)), err);
+    BERGY_TRY(bergy_txn_namespace_location(&folder, txn, bergy_name_parent(name), err));
+    const char *own = bergy_text_format(arena, "%s-%s", folder_name(arena, bergy_name_last(name)),
+                                        bergy_catalog_new_id(arena));
+    return bergy_location_resolve(out, arena, bergy_location_join(arena, folder, own), err);
 }
 
 static bergy_status stop_at_file(const bergy_io_file *file, void *context, bergy_error *err)
@@ -52,8 +64,13 @@ static bool contains(bergy_arena *arena, const char *folder, const char *locatio
                                   bergy_location_join(arena, folder, ""));
 }
 
+static const char *reservation_key(bergy_txn *txn, const char *resolved, const char *uuid)
+{
+    return bergy_text_format(&txn->arena, "location %s %s", uuid, resolved);
+}
+
 bergy_status bergy_txn_claim(const char **out, bergy_txn *txn, const char *location,
-                             bergy_error *err)
+                             const char *uuid, bergy_error *err)
 {
     bergy_arena *arena = &txn->arena;
     const bergy_catalog *catalog = txn->catalog;
@@ -66,7 +83,28 @@ bergy_status bergy_txn_claim(const char **out, bergy_txn *txn, const char *locat
     bergy_status status = bergy_io_list(catalog->io, resolved, stop_at_file, NULL, err);
     if (status == BERGY_OK)
         *out = resolved;
-    return status == BERGY_NOT_EMPTY ? BERGY_OK : status;
+    if (status != BERGY_NOT_EMPTY)
+        return status;
+    bergy_receipt reservation = {0};
+    if (uuid)
+        BERGY_TRY(bergy_receipt_read(&reservation, txn->catalog, arena,
+                                     reservation_key(txn, resolved, uuid), err));
+    if (bergy_text_equal(reservation.body, catalog->home))
+        *out = resolved;
+    return BERGY_OK;
+}
+
+bergy_status bergy_txn_reserve_location(bergy_txn *txn, const bergy_metadata *table,
+                                        bergy_error *err)
+{
+    const char *resolved;
+    BERGY_TRY(bergy_txn_claim(&resolved, txn, table->location, NULL, err));
+    if (!resolved)
+        return BERGY_OK;
+    bergy_receipt reservation = {.key = reservation_key(txn, resolved, table->uuid),
+                                 .expires_ms = bergy_clock_now_ms() + RESERVATION_MS,
+                                 .body = txn->catalog->home};
+    return bergy_receipt_write(txn->catalog, &reservation, err);
 }
 
 /* A symbolic link must not hide that two locations are one place. */

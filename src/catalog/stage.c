@@ -126,9 +126,10 @@ static bergy_status run_create(bergy_txn *txn, bergy_step *step, bergy_error *er
     if (step->kinds != BERGY_OBJECT_NAMESPACE && !step->metadata_file) {
         BERGY_TRY(run_operation(&contents, txn, step, (bergy_contents){0}, err));
         const char *location = contents.table ? contents.table->location : contents.view->location;
+        const char *uuid = contents.table ? contents.table->uuid : NULL;
         /* By a later run, the location holds this transaction's own files. */
         if (!step->id)
-            BERGY_TRY(bergy_txn_claim(&step->claim, txn, location, err));
+            BERGY_TRY(bergy_txn_claim(&step->claim, txn, location, uuid, err));
     }
     if (!step->id)
         step->id = bergy_catalog_new_id(&txn->arena);
@@ -321,6 +322,16 @@ bergy_status bergy_txn_register_table(bergy_txn *txn, bergy_name name, const cha
     BERGY_TRY(bergy_txn_check_unused(txn, metadata->location, err));
     BERGY_TRY(bergy_txn_check_unused(txn, metadata->file, err));
     bergy_step step = {run_create, BERGY_OBJECT_TABLE, name, .metadata_file = metadata->file};
+    return stage(txn, step, err);
+}
+
+bergy_status bergy_txn_register_view(bergy_txn *txn, bergy_name name, const bergy_view *view,
+                                     bergy_error *err)
+{
+    BERGY_TRY(bergy_txn_check_unused(txn, view->location, err));
+    BERGY_TRY(bergy_txn_check_unused(txn, view->file, err));
+    bergy_step step = {run_create, BERGY_OBJECT_VIEW, name,
+                       .metadata_file = bergy_text_copy(&txn->arena, view->file)};
     return stage(txn, step, err);
 }
 

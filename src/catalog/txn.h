@@ -102,6 +102,10 @@ void bergy_txn_on_finish(bergy_txn *txn, void (*finish)(void *context, bool comm
 bergy_status bergy_txn_find(const bergy_object **out, bergy_txn *txn, bergy_name name,
                             bergy_object_kind kinds, bergy_error *err);
 
+/** The same by id, so that renames do not matter. */
+bergy_status bergy_txn_find_id(const bergy_object **out, bergy_txn *txn, const char *id,
+                               bergy_error *err);
+
 /**
  * Find as SQL does: each part as spelt, else in any case. `(*out)->name` is the exact name.
  *
@@ -153,6 +157,16 @@ bergy_status bergy_view_operation_fixed(bergy_arena *arena, const struct bergy_v
 bergy_status bergy_txn_new_location(const char **out, bergy_txn *txn, bergy_name name,
                                     bergy_error *err);
 
+/** The folder in which a namespace's new tables go. */
+bergy_status bergy_txn_namespace_location(const char **out, bergy_txn *txn, bergy_name name,
+                                          bergy_error *err);
+/**
+ * For a table whose files are written before it is created. If its location holds no file now, a
+ * transaction that creates it within a week records that as this lake's own. It is stored at once.
+ */
+bergy_status bergy_txn_reserve_location(bergy_txn *txn, const struct bergy_metadata *table,
+                                        bergy_error *err);
+
 /**
  * The change must set a location. If that holds no file yet, it is recorded as this lake's own, so
  * stage the table before writing its rows.
@@ -169,6 +183,9 @@ bergy_status bergy_txn_create_table(bergy_txn *txn, bergy_name name,
  */
 bergy_status bergy_txn_register_table(bergy_txn *txn, bergy_name name, const char *metadata_file,
                                       bergy_error *err);
+/** The same for a view that was read from its file. */
+bergy_status bergy_txn_register_view(bergy_txn *txn, bergy_name name, const struct bergy_view *view,
+                                     bergy_error *err);
 /**
  * BERGY_INVALID if `location` is in, or holds, one that this lake created. Clean-up could not tell
  * files that are brought in from there from the lake's own.

@@ -158,10 +158,17 @@ static bergy_status check(bergy_strings *out, bergy_store *store, bergy_arena *a
     return real(store)->ops->check(out, real(store), arena, err);
 }
 
+static bergy_status read_receipt(bergy_receipt *out, bergy_store *store, bergy_arena *arena,
+                                 const char *key, bergy_error *err)
+{
+    BERGY_TRY(enter_store(store, err));
+    return real(store)->ops->read_receipt(out, real(store), arena, key, err);
+}
+
 bergy_catalog *test_faults_open(test_faults **out, const char *lake)
 {
     static const bergy_store_ops ops = {read_ref, read_commit, read_record, read_claims,
-                                        commit,   take_turn,   check};
+                                        commit,   take_turn,   check,       read_receipt};
     test_faults *self = BERGY_NEW(test_arena, test_faults);
     self->store.ops = &ops;
     self->real = bergy_store_sqlite(test_arena, lake);

@@ -3,6 +3,7 @@
 #include <libdeflate.h>
 #include <pthread.h>
 
+#include "base/system.h"
 #include "catalog/store/driver.h"
 
 #define COMMIT_COLUMNS "id, parent, merge_parent, generation, root, author, time_ms, message"
@@ -205,6 +206,78 @@ static bergy_status sql_read_claims(bergy_claims *out, bergy_store *store, bergy
     return BERGY_OK;
 }
 
+/* The first receipt makes their table, and leaves a setting to say so. */
+static bergy_status has_receipts(bool *out, const lease *db, bergy_error *err)
+{
+    bergy_db_rows rows;
+    bergy_db_query query = {"SELECT value FROM bergy_settings WHERE name = 'receipts'"};
+    BERGY_TRY(select_rows(&rows, db, query, err));
+    *out = rows.count > 0;
+    return BERGY_OK;
+}
+
+static bergy_status ensure_receipts(const lease *db, bergy_error *err)
+{
+    static const char *const script[] = {
+        ("CREATE TABLE bergy_receipts (name TEXT PRIMARY KEY, commit_id TEXT,"
+         " expires_ms BIGINT NOT NULL, body TEXT NOT NULL)"),
+        "CREATE INDEX bergy_receipts_by_expiry ON bergy_receipts (expires_ms)",
+        "INSERT INTO bergy_settings VALUES ('receipts', 'true')",
+    };
+    bool is_there;
+    BERGY_TRY(has_receipts(&is_there, db, err));
+    for (size_t i = 0; i < BERGY_COUNT(script) && !is_there; i++)
+        BERGY_TRY(execute(db, (bergy_db_query){script[i]}, err));
+    return BERGY_OK;
+}
+
+static bergy_status select_receipt(bergy_receipt *out, const lease *db, const char *key,
+                                   bergy_error *err)
+{
+    bergy_db_rows rows = {0};
+    bool is_there;
+    *out = (bergy_receipt){0};
+    BERGY_TRY(has_receipts(&is_there, db, err));
+    if (is_there)
+        BERGY_TRY(select_rows(
+            &rows, db,
+            QUERY("SELECT commit_id, expires_ms, body FROM bergy_receipts WHERE name = $1",
+                  text(key)),
+            err));
+    if (rows.count > 0) {
+        const bergy_db_value *row = rows.items[0];
+        *out = (bergy_receipt){key, text_of(row[0]), row[1].integer, text_of(row[2])};
+    }
+    return BERGY_OK;
+}
+
+static bergy_status insert_receipt(const lease *db, const bergy_receipt *receipt, bergy_error *err)
+{
+    bergy_receipt earlier;
+    BERGY_TRY(select_receipt(&earlier, db, receipt->key, err));
+    if (earlier.key)
+        return bergy_fail(err, BERGY_EXISTS, "request \"%s\" was already made", receipt->key);
+    BERGY_TRY(ensure_receipts(db, err));
+    BERGY_TRY(execute(
+        db,
+        QUERY("DELETE FROM bergy_receipts WHERE expires_ms < $1", integer(bergy_clock_now_ms())),
+        err));
+    return execute(db,
+                   QUERY("INSERT INTO bergy_receipts (name, commit_id, expires_ms, body)"
+                         " VALUES ($1, $2, $3, $4)",
+                         text(receipt->key), text(receipt->commit_id), integer(receipt->expires_ms),
+                         text(receipt->body)),
+                   err);
+}
+
+static bergy_status sql_read_receipt(bergy_receipt *out, bergy_store *store, bergy_arena *arena,
+                                     const char *key, bergy_error *err)
+{
+    lease db;
+    BERGY_TRY(borrow(&db, (sql_store *)store, arena, err));
+    return give_back((sql_store *)store, &db, select_receipt(out, &db, key, err));
+}
+
 static bergy_status create_database(const bergy_db_driver *driver, bergy_arena *arena,
                                     bergy_error *err)
 {
@@ -227,6 +300,8 @@ static bergy_status create_database(const bergy_db_driver *driver, bergy_arena *
 static bergy_status insert_batch(const lease *db, const bergy_store_batch *batch, bergy_error *err)
 {
     const bergy_commit *commit = &batch->commit;
+    if (batch->receipt.key)
+        BERGY_TRY(insert_receipt(db, &batch->receipt, err));
     for (size_t i = 0; i < batch->records.count; i++) {
         bergy_bytes body = batch->records.items[i];
         BERGY_TRY(execute(db,
@@ -310,6 +385,30 @@ static bergy_status sql_commit(bergy_store *base, const char *branch, bergy_stor
     return status;
 }
 
+static bergy_status commit_receipt(const lease *db, const bergy_receipt *receipt, bergy_error *err)
+{
+    BERGY_TRY(execute(db, (bergy_db_query){db->driver->begin_write}, err));
+    BERGY_TRY(check_version(db, err));
+    BERGY_TRY(insert_receipt(db, receipt, err));
+    return execute(db, (bergy_db_query){"COMMIT"}, err);
+}
+
+static bergy_status sql_write_receipt(bergy_store *base, const bergy_receipt *receipt,
+                                      bergy_error *err)
+{
+    sql_store *store = (sql_store *)base;
+    lease db;
+    bergy_arena scratch;
+    bergy_arena_init(&scratch);
+    pthread_mutex_lock(&store->write_lock);
+    bergy_status status = borrow_or_create(&db, store, &scratch, err);
+    if (status == BERGY_OK)
+        status = give_back(store, &db, commit_receipt(&db, receipt, err));
+    pthread_mutex_unlock(&store->write_lock);
+    bergy_arena_release(&scratch);
+    return status;
+}
+
 static void sql_take_turn(bergy_store *store, bergy_arena *arena, const uint32_t *keys,
                           size_t count)
 {
@@ -350,6 +449,8 @@ bergy_store *bergy_store_sql(bergy_arena *arena, const bergy_db_driver *driver)
         .commit = sql_commit,
         .take_turn = sql_take_turn,
         .check = sql_check,
+        .read_receipt = sql_read_receipt,
+        .write_receipt = sql_write_receipt,
     };
     sql_store *store = BERGY_NEW(arena, sql_store);
     store->store.ops = &ops;

@@ -32,6 +32,14 @@ typedef struct bergy_claim {
 
 typedef BERGY_VECTOR(bergy_claim) bergy_claims;
 
+/** What became of a request, kept for a time. It is part of no commit's tree. */
+typedef struct bergy_receipt {
+    const char *key;       /* NULL stands for no receipt. */
+    const char *commit_id; /* The commit that the request made or read, or NULL. */
+    int64_t expires_ms;
+    const char *body;
+} bergy_receipt;
+
 /** What one commit adds. */
 typedef struct bergy_store_batch {
     bergy_arena *arena;
@@ -39,6 +47,7 @@ typedef struct bergy_store_batch {
     BERGY_VECTOR(bergy_bytes) records; /* Numbered from `first_record`. */
     bergy_claims claims;
     bergy_commit commit;
+    bergy_receipt receipt; /* If its key is taken, the commit fails with BERGY_EXISTS. */
 } bergy_store_batch;
 
 /** Fills `batch` to follow `head` while other writers wait. It may read what is committed. */
@@ -75,6 +84,13 @@ typedef struct bergy_store_ops {
     /** Append a message for each fault in the database. BERGY_NOT_FOUND if there is none yet. */
     bergy_status (*check)(bergy_strings *out, bergy_store *store, bergy_arena *arena,
                           bergy_error *err);
+
+    /** A receipt may outlast its time. */
+    bergy_status (*read_receipt)(bergy_receipt *out, bergy_store *store, bergy_arena *arena,
+                                 const char *key, bergy_error *err);
+    /** Durably. BERGY_EXISTS if its key is taken. */
+    bergy_status (*write_receipt)(bergy_store *store, const bergy_receipt *receipt,
+                                  bergy_error *err);
 } bergy_store_ops;
 
 /** Stores embed this as their first member. */
