@@ -2,5 +2,7 @@
 
 const bergy_route bergy_routes[] = {
     {"health", &bergy_api_health},
+    {"v1/**", &bergy_api_rest},
+    {"iceberg/**", &bergy_api_rest},
     {NULL},
 };

@@ -1,0 +1,209 @@
+#include "server/confine.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "storage/location.h"
+#include "storage/proxy.h"
+#include "table/manifests.h"
+
+/* Readers differ on what ".." means after a link, and on what a relative path is relative to. */
+static bool is_plain(const char *path)
+{
+    return path[0] == '/' && !strstr(path, "/../") && !bergy_text_ends_with(path, "/..");
+}
+
+/* With links followed as far as it exists, and a slash at its end. NULL if that is not certain. */
+static const char *real_place(bergy_arena *arena, const char *location)
+{
+    const char *path;
+    char real[PATH_MAX];
+    struct stat link;
+    bergy_error ignored;
+    if (bergy_location_to_path(&path, location, &ignored) != BERGY_OK || !is_plain(path) ||
+        strlen(path) >= PATH_MAX)
+        return NULL;
+    char *known = bergy_text_copy(arena, path);
+    while (!realpath(*known ? known : "/", real)) {
+        if (errno != ENOENT || lstat(known, &link) == 0)
+            return NULL;
+        *strrchr(known, '/') = '\0';
+    }
+    return bergy_location_join(arena, bergy_location_join(arena, real, path + strlen(known)), "");
+}
+
+static bool holds(bergy_arena *arena, const char *folder, const char *place)
+{
+    /* Spares the system calls in the usual case: a folder with no link in its own path. */
+    const char *path;
+    bergy_error ignored;
+    if (bergy_location_to_path(&path, folder, &ignored) == BERGY_OK &&
+        bergy_text_starts_with(place, bergy_location_join(arena, path, "")))
+        return true;
+    const char *root = real_place(arena, folder);
+    return root && bergy_text_starts_with(place, root);
+}
+
+bergy_status bergy_confine_location(const bergy_service *service, const char *location,
+                                    bergy_error *err)
+{
+    bergy_arena scratch;
+    bergy_arena_init(&scratch);
+    const char *place = real_place(&scratch, location);
+    bool is_allowed = place && holds(&scratch, bergy_catalog_warehouse(service->catalog), place);
+    for (size_t i = 0; place && !is_allowed && i < service->allowed_locations.count; i++)
+        is_allowed = holds(&scratch, service->allowed_locations.items[i], place);
+    bergy_arena_release(&scratch);
+    if (is_allowed)
+        return BERGY_OK;
+    return bergy_fail(err, BERGY_DENIED,
+                      "location \"%s\" is denied: it must be an absolute one, without \"..\", in "
+                      "the warehouse or in the server's \"allowed-locations\"",
+                      location);
+}
+
+static bergy_status check_call(const char **location, bergy_io_call call, bergy_arena *scratch,
+                               void *context, bergy_error *err)
+{
+    (void)call;
+    (void)scratch;
+    return bergy_confine_location(context, *location, err);
+}
+
+bergy_io *bergy_confine_io(bergy_arena *arena, const bergy_service *service)
+{
+    bergy_io_hooks hooks = {.before = check_call, .context = (void *)service};
+    return bergy_io_proxy(arena, bergy_catalog_io(service->catalog), hooks);
+}
+
+bergy_status bergy_confine_writes(const bergy_service *service, const char *location,
+                                  const bergy_json *properties, bergy_error *err)
+{
+    static const char *const keys[] = {"write.data.path", "write.metadata.path",
+                                       "write.object-storage.path", "write.folder-storage.path"};
+    BERGY_TRY(bergy_confine_location(service, location, err));
+    for (size_t i = 0; i < BERGY_COUNT(keys); i++) {
+        const char *folder = bergy_json_get_string(properties, keys[i]);
+        if (folder && bergy_confine_location(service, folder, err) != BERGY_OK)
+            return bergy_wrap(err, "property \"%s\"", keys[i]);
+    }
+    if (bergy_json_get(properties, "write.metadata.path"))
+        return BERGY_OK;
+    /* The folder that the server itself writes to may be a link. */
+    bergy_arena scratch;
+    bergy_arena_init(&scratch);
+    bergy_status status =
+        bergy_confine_location(service, bergy_location_join(&scratch, location, "metadata"), err);
+    bergy_arena_release(&scratch);
+    return status;
+}
+
+typedef struct inspection {
+    const bergy_service *service;
+    const bergy_metadata *table;
+    const bergy_metadata *base;
+    bergy_io *io;
+    bergy_avro_cache *cache;
+    bergy_map known; /* Manifests that the table had, or that have passed. */
+} inspection;
+
+static bergy_status check_entry(const bergy_manifest_entry *entry, void *context, bergy_error *err)
+{
+    const inspection *self = context;
+    return bergy_confine_location(self->service, entry->file.path, err);
+}
+
+/* Most of a snapshot's manifests are its parent's, and need not be read again. */
+static void learn_parent(inspection *self, bergy_arena *scratch, const bergy_snapshot *snapshot)
+{
+    const bergy_snapshot *parent =
+        self->base ? bergy_metadata_snapshot(self->base, snapshot->parent_id) : NULL;
+    bergy_manifest_files manifests;
+    bergy_error ignored;
+    if (bergy_manifests_list(&manifests, scratch, self->io, parent, &ignored) != BERGY_OK)
+        return;
+    for (size_t i = 0; i < manifests.count; i++)
+        bergy_map_put(&self->known, bergy_bytes_of(manifests.items[i].path), NULL);
+}
+
+static bergy_status check_manifests(inspection *self, bergy_arena *scratch,
+                                    const bergy_snapshot *snapshot, bergy_error *err)
+{
+    bergy_manifest_query query = {.visit = check_entry, .context = self, .cache = self->cache};
+    bergy_manifest_files manifests;
+    BERGY_TRY(bergy_manifests_list(&manifests, scratch, self->io, snapshot, err));
+    if (manifests.count > 0)
+        learn_parent(self, scratch, snapshot);
+    for (size_t i = 0; i < manifests.count; i++)
+        if (bergy_map_put(&self->known, bergy_bytes_of(manifests.items[i].path), NULL))
+            BERGY_TRY(
+                bergy_manifests_visit(self->io, self->table, &manifests.items[i], &query, err));
+    return BERGY_OK;
+}
+
+static bergy_status check_snapshot(inspection *self, const bergy_snapshot *snapshot,
+                                   bergy_error *err)
+{
+    const bergy_snapshot *old =
+        self->base ? bergy_metadata_snapshot(self->base, snapshot->id) : NULL;
+    if (old && bergy_bytes_equal(old->text, snapshot->text))
+        return BERGY_OK;
+    bergy_arena scratch;
+    bergy_arena_init(&scratch);
+    bergy_status status = check_manifests(self, &scratch, snapshot, err);
+    bergy_arena_release(&scratch);
+    if (status == BERGY_OK)
+        return BERGY_OK;
+    if (status == BERGY_NOT_FOUND || status == BERGY_CORRUPT)
+        err->code = BERGY_INVALID;
+    return bergy_wrap(err, "checking snapshot %lld", (long long)snapshot->id);
+}
+
+static bergy_status check_statistics(const bergy_service *service, const bergy_json *files,
+                                     const bergy_json *old_files, bergy_error *err)
+{
+    if (old_files && files && bergy_json_equal(files, old_files))
+        return BERGY_OK;
+    for (size_t i = 0; i < bergy_json_size(files); i++) {
+        const char *path = bergy_json_get_string(bergy_json_at(files, i), "statistics-path");
+        BERGY_TRY(bergy_confine_location(service, path ? path : "", err));
+    }
+    return BERGY_OK;
+}
+
+static bergy_status check_table(inspection *self, bergy_error *err)
+{
+    const bergy_metadata *table = self->table;
+    const bergy_metadata *base = self->base;
+    BERGY_TRY(bergy_confine_writes(self->service, table->location, table->properties, err));
+    BERGY_TRY(
+        check_statistics(self->service, table->statistics, base ? base->statistics : NULL, err));
+    BERGY_TRY(check_statistics(self->service, table->partition_statistics,
+                               base ? base->partition_statistics : NULL, err));
+    for (size_t i = 0; !base && i < table->metadata_log_count; i++)
+        BERGY_TRY(bergy_confine_location(self->service, table->metadata_log[i].file, err));
+    for (size_t i = 0; i < table->snapshot_count; i++)
+        BERGY_TRY(check_snapshot(self, &table->snapshots[i], err));
+    return BERGY_OK;
+}
+
+bergy_status bergy_confine_table(const bergy_service *service, const bergy_metadata *table,
+                                 const bergy_metadata *base, bergy_error *err)
+{
+    bergy_arena scratch;
+    bergy_arena_init(&scratch);
+    inspection self = {
+        .service = service,
+        .table = table,
+        .base = base,
+        .io = bergy_confine_io(&scratch, service),
+        .cache = bergy_avro_cache_new(&scratch),
+        .known = {.arena = &scratch},
+    };
+    bergy_status status = check_table(&self, err);
+    bergy_arena_release(&scratch);
+    return status;
+}

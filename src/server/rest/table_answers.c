@@ -1,0 +1,95 @@
+/* Answering with a table's metadata, and taking reports about it. */
+#include <string.h>
+
+#include "server/rest/handlers.h"
+#include "table/metadata_file.h"
+
+/* Weak, since the server may compress the body. */
+static const char *set_tag(bergy_rest_call *call, const char *file, bool refs_only)
+{
+    const char *tag = bergy_text_format(call->arena, "W/\"%s%s\"",
+                                        bergy_rest_digest(call->arena, bergy_bytes_of(file)),
+                                        refs_only ? "-refs" : "");
+    bergy_response_header(call->response, "ETag", tag);
+    return tag;
+}
+
+static void print_table(bergy_rest_call *call, const bergy_metadata *table)
+{
+    bergy_buffer *body = bergy_rest_begin_metadata(call, table->file);
+    bergy_metadata_print(body, table);
+    bergy_buffer_put(body, '}');
+}
+
+static void print_referenced(bergy_rest_call *call, const bergy_metadata *table)
+{
+    bergy_map ids = {.arena = call->arena};
+    BERGY_VECTOR(bergy_snapshot) kept = {0};
+    for (size_t i = 0; i < table->ref_count; i++)
+        bergy_map_put(&ids, BERGY_KEY(table->refs[i].snapshot_id), NULL);
+    for (size_t i = 0; i < table->snapshot_count; i++)
+        if (bergy_map_has(&ids, BERGY_KEY(table->snapshots[i].id)))
+            BERGY_PUSH(call->arena, &kept, table->snapshots[i]);
+    bergy_metadata shown = *table;
+    shown.snapshots = kept.items;
+    shown.snapshot_count = kept.count;
+    print_table(call, &shown);
+}
+
+bergy_status bergy_rest_load_table(bergy_rest_call *call, bergy_error *err)
+{
+    const char *snapshots = bergy_request_query(call->request, "snapshots");
+    const char *known = bergy_request_header(call->request, "If-None-Match");
+    bool refs_only = snapshots && bergy_text_equal_folded(snapshots, "refs");
+    if (snapshots && !refs_only && !bergy_text_equal_folded(snapshots, "all"))
+        return bergy_fail(err, BERGY_INVALID, "snapshots must be \"all\" or \"refs\", not \"%s\"",
+                          snapshots);
+    const bergy_metadata *table;
+    BERGY_TRY(bergy_txn_load_table(&table, call->txn, call->name, err));
+    const char *tag = set_tag(call, table->file, refs_only);
+    if (known && (strstr(known, tag + strlen("W/")) || bergy_text_equal(known, "*")))
+        call->response->status = 304;
+    else if (refs_only)
+        print_referenced(call, table);
+    else
+        print_table(call, table);
+    return BERGY_OK;
+}
+
+bergy_status bergy_rest_answer_table(bergy_rest_call *call, bergy_error *err)
+{
+    const bergy_object *object;
+    const bergy_metadata *table;
+    if (bergy_json_get(call->result, "metadata")) /* A staged create. */
+        return bergy_rest_answer_result(call, err);
+    BERGY_TRY(bergy_rest_subject(&object, call, err));
+    BERGY_TRY(bergy_txn_load_table(&table, call->txn, object->name, err));
+    set_tag(call, table->file, false);
+    print_table(call, table);
+    return BERGY_OK;
+}
+
+bergy_status bergy_rest_answer_unregistered(bergy_rest_call *call, bergy_error *err)
+{
+    const bergy_metadata *table;
+    BERGY_TRY(bergy_metadata_file_read(
+        &table, call->arena, bergy_catalog_io(call->request->service->catalog),
+        bergy_json_get_string(call->result, "metadata-location"), err));
+    print_table(call, table);
+    return BERGY_OK;
+}
+
+bergy_status bergy_rest_report_metrics(bergy_rest_call *call, bergy_error *err)
+{
+    const char *type;
+    int64_t snapshot_id;
+    const bergy_json *metrics;
+    BERGY_TRY(bergy_json_read_string(&type, call->body, "report-type", BERGY_REQUIRED, err));
+    BERGY_TRY(bergy_json_read_int64(&snapshot_id, call->body, "snapshot-id", BERGY_REQUIRED, err));
+    BERGY_TRY(
+        bergy_json_read(&metrics, call->body, "metrics", BERGY_JSON_OBJECT, BERGY_REQUIRED, err));
+    call->response->status = 204;
+    call->response->note =
+        bergy_text_format(call->arena, "%.32s of snapshot %lld", type, (long long)snapshot_id);
+    return BERGY_OK;
+}
