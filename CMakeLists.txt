@@ -42,7 +42,8 @@ function(bergy_layers name)
 endfunction()
 
 bergy_layers(bergy_core base format storage table catalog)
-target_link_libraries(bergy_core PUBLIC PkgConfig::CORE ${ROARING_LIBRARY} Threads::Threads m)
+target_link_libraries(bergy_core PUBLIC PkgConfig::CORE PkgConfig::NETWORK ${ROARING_LIBRARY}
+                      Threads::Threads m)
 
 bergy_layers(bergy_sql engine sql)
 target_link_libraries(bergy_sql PUBLIC bergy_core DuckDB::DuckDB)
