@@ -50,6 +50,10 @@ const char *bergy_request_query(const bergy_request *request, const char *name);
 /** BERGY_INVALID unless the body is a JSON object. */
 bergy_status bergy_request_json(bergy_json **out, const bergy_request *request, bergy_error *err);
 
+/** One part of a URL, decoded as the request's were. BERGY_INVALID if it is malformed. */
+bergy_status bergy_url_decode(const char **out, bergy_arena *arena, const char *text, size_t size,
+                              bergy_error *err);
+
 /** Append more of a body to `out`, or nothing at its end. A failure breaks the connection. */
 typedef bergy_status bergy_body_source(bergy_buffer *out, void *context, bergy_error *err);
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bergy_status decode(const char **out, bergy_arena *arena, const char *text, size_t size,
-                           bergy_error *err)
+bergy_status bergy_url_decode(const char **out, bergy_arena *arena, const char *text, size_t size,
+                              bergy_error *err)
 {
     uint8_t *bytes = bergy_arena_alloc(arena, size + 1, 1);
     size_t count = 0;
@@ -35,9 +35,9 @@ static bergy_status parse_query(bergy_request *request, const char *text, bergy_
         size_t name_size = strcspn(text, "&=");
         size_t value_start = name_size < size ? name_size + 1 : size;
         bergy_http_field field;
-        BERGY_TRY(decode(&field.name, request->arena, text, name_size, err));
-        BERGY_TRY(
-            decode(&field.value, request->arena, text + value_start, size - value_start, err));
+        BERGY_TRY(bergy_url_decode(&field.name, request->arena, text, name_size, err));
+        BERGY_TRY(bergy_url_decode(&field.value, request->arena, text + value_start,
+                                   size - value_start, err));
         if (size > 0)
             BERGY_PUSH(request->arena, &request->query, field);
         text += size;
@@ -54,7 +54,7 @@ bergy_status bergy_request_parse_target(bergy_request *request, bergy_error *err
         text++;
         size_t size = strcspn(text, "/?");
         const char *segment;
-        BERGY_TRY(decode(&segment, request->arena, text, size, err));
+        BERGY_TRY(bergy_url_decode(&segment, request->arena, text, size, err));
         BERGY_PUSH(request->arena, &request->segments, segment);
         text += size;
     }

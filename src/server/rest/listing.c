@@ -70,13 +70,27 @@ static bergy_status list(bergy_rest_call *call, bergy_object_kind kind, const ch
     return bergy_rest_answer_result(call, err);
 }
 
+/* PyIceberg escapes each level twice. A namespace that is really spelt that way comes first. */
+static bergy_status read_parent(bergy_rest_call *call, const char *text, bergy_error *err)
+{
+    const char *decoded;
+    bergy_status status = bergy_rest_split_namespace(&call->name, call->arena, text, err);
+    if (status == BERGY_OK)
+        BERGY_TRY(
+            bergy_txn_find(&call->object, call->txn, call->name, BERGY_OBJECT_NAMESPACE, err));
+    bergy_error ignored;
+    if (!call->object && strchr(text, '%') &&
+        bergy_url_decode(&decoded, call->arena, text, strlen(text), &ignored) == BERGY_OK)
+        status = bergy_rest_split_namespace(&call->name, call->arena, decoded, err);
+    BERGY_TRY(status);
+    return bergy_rest_resolve(&call->object, call, call->name, BERGY_OBJECT_NAMESPACE, err);
+}
+
 bergy_status bergy_rest_list_namespaces(bergy_rest_call *call, bergy_error *err)
 {
     const char *parent = bergy_request_query(call->request, "parent");
-    if (parent && *parent) {
-        BERGY_TRY(bergy_rest_split_namespace(&call->name, call->arena, parent, err));
-        BERGY_TRY(bergy_rest_resolve(&call->object, call, call->name, BERGY_OBJECT_NAMESPACE, err));
-    }
+    if (parent && *parent)
+        BERGY_TRY(read_parent(call, parent, err));
     return list(call, BERGY_OBJECT_NAMESPACE, "namespaces", err);
 }
 
