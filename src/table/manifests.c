@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "table/totals.h"
 
 static const bergy_type *result_type(const bergy_metadata *metadata,
@@ -177,4 +178,36 @@ bergy_status bergy_manifests_count(bergy_manifest_file *manifest, bergy_io *io,
         counted.added_snapshot_id = manifest->added_snapshot_id;
     *manifest = counted;
     return BERGY_OK;
+}
+
+static bergy_status keep_added(bergy_manifest_files *out, bergy_arena *arena, bergy_arena *scratch,
+                               bergy_io *io, const bergy_metadata *metadata,
+                               const bergy_snapshot *snapshot, bergy_error *err)
+{
+    bergy_manifest_files all;
+    BERGY_TRY(bergy_manifests_list(&all, scratch, io, snapshot, err));
+    for (size_t i = 0; i < all.count; i++) {
+        bergy_manifest_file manifest = all.items[i];
+        if (manifest.added_snapshot_id == BERGY_ABSENT)
+            BERGY_TRY(bergy_manifests_count(&manifest, io, metadata, err));
+        if (manifest.content != BERGY_MANIFEST_DATA || manifest.added_snapshot_id != snapshot->id)
+            continue;
+        manifest.path = bergy_text_copy(arena, manifest.path);
+        manifest.key_metadata = bergy_optional_bytes_copy(arena, manifest.key_metadata);
+        manifest.partitions = NULL;
+        manifest.partition_count = 0;
+        BERGY_PUSH(arena, out, manifest);
+    }
+    return BERGY_OK;
+}
+
+bergy_status bergy_manifests_added(bergy_manifest_files *out, bergy_arena *arena, bergy_io *io,
+                                   const bergy_metadata *metadata, const bergy_snapshot *snapshot,
+                                   bergy_error *err)
+{
+    bergy_arena scratch;
+    bergy_arena_init(&scratch);
+    bergy_status status = keep_added(out, arena, &scratch, io, metadata, snapshot, err);
+    bergy_arena_release(&scratch);
+    return status;
 }

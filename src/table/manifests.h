@@ -17,6 +17,11 @@ const bergy_type *bergy_partition_type_of(bergy_arena *arena, const bergy_metada
 bergy_status bergy_manifests_list(bergy_manifest_files *out, bergy_arena *arena, bergy_io *io,
                                   const bergy_snapshot *snapshot, bergy_error *err);
 
+/** Append the data manifests that the snapshot itself wrote, without partition summaries. */
+bergy_status bergy_manifests_added(bergy_manifest_files *out, bergy_arena *arena, bergy_io *io,
+                                   const bergy_metadata *metadata, const bergy_snapshot *snapshot,
+                                   bergy_error *err);
+
 /** BERGY_CORRUPT if the table lacks the manifest's spec. */
 bergy_status bergy_manifests_spec(const bergy_spec **out, const bergy_metadata *metadata,
                                   const bergy_manifest_file *manifest, bergy_error *err);

@@ -29,6 +29,7 @@ typedef struct spec_view {
 typedef struct manifest_job {
     const bergy_manifest_file *manifest;
     const spec_view *view;
+    size_t index;
     bergy_arena arena;      /* Of what its results point to. */
     bergy_arena task_arena; /* Of the array of tasks, which the plan copies. */
     bergy_plan found;
@@ -158,7 +159,8 @@ static bergy_status read_data(const bergy_manifest_entry *entry, void *context, 
 {
     const reading *self = context;
     manifest_job *job = self->job;
-    if (!may_match(job->view, &entry->file)) {
+    bool is_too_old = self->planner->options.added_by && entry->status != BERGY_ENTRY_ADDED;
+    if (is_too_old || !may_match(job->view, &entry->file)) {
         job->found.data_files_skipped++;
         return BERGY_OK;
     }
@@ -177,6 +179,7 @@ static bergy_status read_data(const bergy_manifest_entry *entry, void *context, 
         .file_sequence_number = entry->file_sequence_number,
         .deletes = copy_deletes(job, deletes),
         .delete_count = deletes->count,
+        .manifest_index = job->index,
     };
     BERGY_PUSH(&job->task_arena, &job->found.tasks, task);
     return BERGY_OK;
@@ -367,7 +370,8 @@ static bergy_status choose(manifest_jobs *out, planner *self, const bergy_manife
                            bergy_manifest_content content, bergy_error *err)
 {
     bool is_needed = content == BERGY_MANIFEST_DATA || self->data_jobs.count > 0;
-    for (size_t i = 0; i < manifests->count; i++) {
+    size_t first = content == BERGY_MANIFEST_DATA ? self->options.first_manifest : 0;
+    for (size_t i = first; i < manifests->count; i++) {
         const bergy_manifest_file *manifest = &manifests->items[i];
         if (manifest->content != content)
             continue;
@@ -375,7 +379,7 @@ static bergy_status choose(manifest_jobs *out, planner *self, const bergy_manife
         if (is_needed && bergy_manifest_file_may_be_live(manifest))
             BERGY_TRY(find_view(&view, self, manifest, err));
         if (view && (!view->evaluator || bergy_manifest_may_match(view->evaluator, manifest)))
-            BERGY_PUSH(&self->scratch, out, (manifest_job){manifest, view});
+            BERGY_PUSH(&self->scratch, out, (manifest_job){manifest, view, i});
         else
             skip_manifest(self->plan, manifest);
     }
@@ -399,6 +403,19 @@ static void release_planner(void *resource)
     bergy_arena_release(&self->scratch);
 }
 
+static bergy_status list_manifests(bergy_manifest_files *out, planner *self,
+                                   const bergy_snapshot *snapshot, bergy_error *err)
+{
+    const bergy_snapshots *added_by = self->options.added_by;
+    if (!added_by)
+        return bergy_manifests_list(out, &self->scratch, self->io, snapshot, err);
+    *out = (bergy_manifest_files){0};
+    for (size_t i = 0; i < added_by->count; i++)
+        BERGY_TRY(bergy_manifests_added(out, &self->scratch, self->io, self->metadata,
+                                        added_by->items[i], err));
+    return BERGY_OK;
+}
+
 /* Do all that comes before the data manifests. Release the planner, even after a failure. */
 static bergy_status start(planner *self, const bergy_snapshot *snapshot,
                           const bergy_plan_options *options, bergy_error *err)
@@ -409,7 +426,7 @@ static bergy_status start(planner *self, const bergy_snapshot *snapshot,
     bergy_arena_init(&self->scratch);
     self->views.arena = &self->scratch;
     bergy_manifest_files manifests;
-    BERGY_TRY(bergy_manifests_list(&manifests, &self->scratch, self->io, snapshot, err));
+    BERGY_TRY(list_manifests(&manifests, self, snapshot, err));
     BERGY_TRY(choose(&self->data_jobs, self, &manifests, BERGY_MANIFEST_DATA, err));
     BERGY_TRY(choose(&self->delete_jobs, self, &manifests, BERGY_MANIFEST_DELETES, err));
     BERGY_TRY(index_deletes(self, err));

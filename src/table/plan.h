@@ -21,6 +21,7 @@ typedef struct bergy_task {
      */
     const bergy_manifest_entry *const *deletes;
     size_t delete_count;
+    size_t manifest_index; /* Of the manifest that lists it, among all that the scan has. */
 } bergy_task;
 
 typedef BERGY_VECTOR(bergy_task) bergy_tasks;
@@ -35,6 +36,9 @@ typedef struct bergy_plan_options {
     /* Keep the deletes of rows that fail the filter too. Whoever rewrites a file needs them. */
     bool whole_files;
     size_t thread_count; /* Or 0 for as many cores as the manifests can keep busy. */
+    /* If set, plan the files that these snapshots added instead, and apply no deletes to them. */
+    const bergy_snapshots *added_by;
+    size_t first_manifest; /* To resume a plan: leave out tasks with a lower `manifest_index`. */
 } bergy_plan_options;
 
 typedef struct bergy_plan {

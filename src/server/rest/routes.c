@@ -4,6 +4,7 @@
 
 #include "server/rest/handlers.h"
 #include "server/rest/idempotency.h"
+#include "server/rest/planning.h"
 #include "storage/location.h"
 
 #define NAMESPACE "namespaces/{namespace}"
@@ -36,6 +37,10 @@ static const bergy_rest_route routes[] = {
     {"POST", TABLE "/unregister", BERGY_OBJECT_TABLE, bergy_rest_unregister_table,
      bergy_rest_answer_unregistered},
     {"POST", TABLE "/metrics", BERGY_OBJECT_TABLE, NULL, bergy_rest_report_metrics},
+    {"POST", TABLE "/plan", BERGY_OBJECT_TABLE, NULL, bergy_rest_plan_scan},
+    {"GET", TABLE "/plan/{plan-id}", BERGY_OBJECT_TABLE, NULL, bergy_rest_fetch_plan},
+    {"DELETE", TABLE "/plan/{plan-id}", BERGY_OBJECT_TABLE, NULL, bergy_rest_cancel_plan},
+    {"POST", TABLE "/tasks", BERGY_OBJECT_TABLE, NULL, bergy_rest_fetch_tasks},
     {"POST", "tables/rename", 0, bergy_rest_rename_table},
     {"POST", "transactions/commit", 0, bergy_rest_commit_transaction},
 
