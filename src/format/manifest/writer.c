@@ -294,14 +294,26 @@ static bergy_bytes encode_bound(bergy_arena *arena, const bergy_type *type,
     return bergy_buffer_bytes(&bound);
 }
 
-bergy_bytes bergy_manifest_writer_finish(bergy_manifest_file *manifest, bergy_arena *arena,
-                                         bergy_manifest_writer *writer)
+/*
+ * Java orders UUIDs as two signed halves and other readers as bytes, so one of them would skip the
+ * manifest wrongly. Missing bounds mean that every value is null: only a missing summary is safe.
+ */
+static bool has_disputed_order(const bergy_type *type, const value_range *range)
+{
+    return type->kind == BERGY_TYPE_UUID && !range->lowest.is_null &&
+           bergy_value_compare(type, &range->lowest, &range->highest) != 0;
+}
+
+static const bergy_partition_summary *summarize(bergy_arena *arena,
+                                                const bergy_manifest_writer *writer)
 {
     const bergy_type *type = writer->header.partition_type;
     bergy_partition_summary *summaries =
         BERGY_NEW_ARRAY(arena, bergy_partition_summary, type->field_count);
     for (size_t i = 0; i < type->field_count; i++) {
         const value_range *range = &writer->ranges[i];
+        if (has_disputed_order(type->fields[i].type, range))
+            return NULL;
         summaries[i] = (bergy_partition_summary){
             .contains_null = range->has_null,
             .has_contains_nan = true,
@@ -310,10 +322,17 @@ bergy_bytes bergy_manifest_writer_finish(bergy_manifest_file *manifest, bergy_ar
             .upper_bound = encode_bound(arena, type->fields[i].type, &range->highest),
         };
     }
+    return summaries;
+}
+
+bergy_bytes bergy_manifest_writer_finish(bergy_manifest_file *manifest, bergy_arena *arena,
+                                         bergy_manifest_writer *writer)
+{
     bergy_bytes file = bergy_avro_writer_finish(&writer->avro);
     *manifest = writer->manifest;
     manifest->size_bytes = (int64_t)file.size;
-    manifest->partitions = summaries;
-    manifest->partition_count = type->field_count;
+    manifest->partitions = summarize(arena, writer);
+    manifest->partition_count =
+        manifest->partitions ? writer->header.partition_type->field_count : 0;
     return file;
 }
