@@ -7,10 +7,11 @@ PREFIX ?= /usr/local
 export BUILD
 
 CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
-PYTEST = env=$$(scripts/python-env tests/requirements.txt) && \
+REQUIREMENTS = tests/requirements.txt
+PYTEST = env=$$(scripts/python-env $(REQUIREMENTS)) && \
     BERGY=$(abspath $(BUILD))/bergy "$$env/bin/pytest" --quiet
 
-.PHONY: all configure programs install examples demo test corpus bench lint format clean
+.PHONY: all configure programs install examples demo test interop corpus bench lint format clean
 
 all: configure
 	@cmake --build $(BUILD) --target bergy
@@ -40,6 +41,13 @@ examples:
 test: programs
 	@$(CTEST) --label-exclude corpus
 	@$(PYTEST) --numprocesses $(JOBS)
+
+# Tests against Iceberg Java, Spark, Flink and Trino. One process, so that each starts once.
+# `make interop TESTS=tests/interop/spark_test.py` runs some.
+TESTS = tests/interop
+interop: REQUIREMENTS += tests/interop/requirements.txt
+interop: all
+	@$(PYTEST) $(TESTS)
 
 # Reads files that other engines wrote. They are not in this repository: see CONTRIBUTING.md.
 corpus: programs
