@@ -85,10 +85,11 @@ static bergy_status check_field(validation *v, const bergy_field *field, bergy_e
         return bergy_fail(err, BERGY_INVALID, "field id %d is out of range", field->id);
     if (!bergy_map_put(&v->ids, BERGY_KEY(field->id), field))
         return bergy_fail(err, BERGY_INVALID, "field id %d is used twice", field->id);
-    if (bergy_type_first_version(field->type) > v->format_version)
-        return bergy_fail(err, BERGY_INVALID, "type %s needs format version %d",
-                          bergy_type_name(v->arena, field->type),
-                          bergy_type_first_version(field->type));
+    int first = bergy_type_first_version(field->type);
+    if (first > v->format_version)
+        return bergy_fail(err, BERGY_INVALID,
+                          "type %s is not supported until v%d: use format version %d",
+                          bergy_type_name(v->arena, field->type), first, first);
     if (field->type->kind == BERGY_TYPE_UNKNOWN && field->required)
         return bergy_fail(err, BERGY_INVALID, "type unknown cannot be required");
     return check_defaults(v, field, err);

@@ -1,4 +1,6 @@
 /* The way of every request: caller, ref and object; then stage, commit and answer. */
+#include <string.h>
+
 #include "server/rest/idempotency.h"
 #include "server/rest/routes.h"
 
@@ -145,6 +147,16 @@ static bergy_status run(bergy_rest_call *call, const bergy_rest_router *router, 
     return answer(call, err) == BERGY_OK ? BERGY_OK : fail_in_doubt(call, err);
 }
 
+/* Clients match the start of a failed requirement's message, so its context goes last. */
+static const char *message_of(const bergy_rest_call *call, const bergy_error *err)
+{
+    const char *cause = strstr(err->message, ": Requirement failed: ");
+    if (call->error_status != 409 || !cause)
+        return err->message;
+    return bergy_text_format(call->arena, "%s (%.*s)", cause + strlen(": "),
+                             (int)(cause - err->message), err->message);
+}
+
 static void handle(bergy_response *response, bergy_request *request, void *state)
 {
     bergy_rest_call call = {
@@ -157,7 +169,7 @@ static void handle(bergy_response *response, bergy_request *request, void *state
     bergy_error err;
     if (run(&call, state, &err) != BERGY_OK) {
         classify(&call, &err);
-        bergy_response_error(response, call.error_status, call.error_type, err.message);
+        bergy_response_error(response, call.error_status, call.error_type, message_of(&call, &err));
     }
     bergy_txn_free(call.txn);
 }

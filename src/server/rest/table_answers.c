@@ -36,6 +36,19 @@ static void print_referenced(bergy_rest_call *call, const bergy_metadata *table)
     print_table(call, &shown);
 }
 
+/* A lost metadata file has Java's type and words, which tell it from a table that does not exist. */
+static bergy_status fail_to_load(bergy_rest_call *call, bergy_error *err)
+{
+    const char *file = call->object->metadata_location;
+    bergy_io *io = bergy_catalog_io(call->request->service->catalog);
+    bergy_io_file found;
+    bergy_error lookup;
+    if (bergy_io_stat(&found, io, file, &lookup) != BERGY_NOT_FOUND)
+        return bergy_failure(err);
+    return bergy_rest_refuse(call, 404, "NotFoundException", err,
+                             "Failed to open input stream for file: %s", file);
+}
+
 bergy_status bergy_rest_load_table(bergy_rest_call *call, bergy_error *err)
 {
     const char *snapshots = bergy_request_query(call->request, "snapshots");
@@ -45,7 +58,8 @@ bergy_status bergy_rest_load_table(bergy_rest_call *call, bergy_error *err)
         return bergy_fail(err, BERGY_INVALID, "snapshots must be \"all\" or \"refs\", not \"%s\"",
                           snapshots);
     const bergy_metadata *table;
-    BERGY_TRY(bergy_txn_load_table(&table, call->txn, call->name, err));
+    if (bergy_txn_load_table(&table, call->txn, call->name, err) != BERGY_OK)
+        return fail_to_load(call, err);
     const char *tag = set_tag(call, table->file, refs_only);
     if (known && (strstr(known, tag + strlen("W/")) || bergy_text_equal(known, "*")))
         call->response->status = 304;

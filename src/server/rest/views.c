@@ -45,7 +45,14 @@ bergy_status bergy_rest_create_view(bergy_rest_call *call, bergy_error *err)
     bergy_change *change = BERGY_NEW(call->arena, bergy_change);
     BERGY_TRY(bergy_rest_new_name(&name, call, BERGY_OBJECT_VIEW, err));
     BERGY_TRY(read_definition(change, call, name, err));
-    BERGY_TRY(bergy_txn_create_view(call->txn, name, bergy_view_operation_fixed, change, err));
+    bergy_status status =
+        bergy_txn_create_view(call->txn, name, bergy_view_operation_fixed, change, err);
+    /* Java's client then throws what its other catalogs throw for a bad definition. */
+    if (status == BERGY_INVALID) {
+        call->error_status = 400;
+        call->error_type = "IllegalArgumentException";
+    }
+    BERGY_TRY(status);
     return confine_staged(call, "Create", name, err);
 }
 

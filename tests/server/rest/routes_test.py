@@ -170,3 +170,15 @@ def test_bad_requests_get_their_error_and_change_nothing(server):
     for method, path, body, expected in REFUSALS:
         assert refusal(server.request(method, path, body)) == expected, (method, path, body)
     assert state(server) == before
+
+
+def test_a_lost_metadata_file_is_not_a_missing_table(server):
+    server.lake.sql("CREATE NAMESPACE lost; CREATE TABLE lost.t (a INT)")
+    path = "/v1/namespaces/lost/tables/t"
+    file = server.request("GET", path).json["metadata-location"]
+    [stored] = server.lake.files("*.metadata.json")
+    stored.unlink()
+    error = server.request("GET", path).json["error"]
+    assert (error["code"], error["type"]) == (404, "NotFoundException")
+    assert file in error["message"]
+    assert server.request("HEAD", path).status == 204
