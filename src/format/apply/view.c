@@ -50,7 +50,8 @@ static bergy_status add_version(bergy_builder *builder, const bergy_json *update
     /* Clients of the REST catalog match this message, so it has Java's words. */
     for (size_t i = 0; i < version.sql_count; i++)
         if (bergy_view_sql_for(&version, version.sql[i].dialect) != &version.sql[i])
-            return bergy_fail(err, BERGY_INVALID, "Invalid view version: Cannot add multiple queries for dialect %s",
+            return bergy_fail(err, BERGY_INVALID,
+                              "Invalid view version: Cannot add multiple queries for dialect %s",
                               version.sql[i].dialect);
     bergy_builder_add(builder, part, json);
     return BERGY_OK;

@@ -36,7 +36,8 @@ static void print_referenced(bergy_rest_call *call, const bergy_metadata *table)
     print_table(call, &shown);
 }
 
-/* A lost metadata file has Java's type and words, which tell it from a table that does not exist. */
+/* A lost metadata file has Java's type and words, which tell it from a table that does not exist.
+ */
 static bergy_status fail_to_load(bergy_rest_call *call, bergy_error *err)
 {
     const char *file = call->object->metadata_location;

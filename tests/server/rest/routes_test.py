@@ -141,7 +141,7 @@ REFUSALS = [
     ("POST", f"{TABLES}/no", change(), (404, "NoSuchTable")),
     ("POST", f"{TABLE}/metrics", {}, BAD),
     ("POST", VIEWS, view("t"), (409, "AlreadyExists")),
-    ("POST", VIEWS, {**view("v"), "view-version": {}}, BAD),
+    ("POST", VIEWS, {**view("v"), "view-version": {}}, (400, "IllegalArgument")),
     ("POST", "/v1/namespaces", {"namespace": []}, BAD),
     ("POST", "/v1/namespaces", {"namespace": ["a", 1]}, BAD),
     ("POST", "/v1/namespaces", {"namespace": ["ns"]}, (409, "AlreadyExists")),
