@@ -1,6 +1,12 @@
 #include "storage/io.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
 
 bergy_status bergy_io_read(bergy_bytes *out, bergy_io *io, bergy_arena *arena, const char *location,
                            bergy_error *err)
@@ -44,13 +50,39 @@ bergy_status bergy_io_remove(bergy_io *io, const char *location, bergy_error *er
 bergy_status bergy_io_local_path(const char **out, bergy_io *io, bergy_arena *arena,
                                  const char *location, bergy_error *err)
 {
+    if (!io->ops->local_path) {
+        *out = bergy_text_copy(arena, location);
+        return BERGY_OK;
+    }
     return io->ops->local_path(out, io, arena, location, err);
+}
+
+static void remove_scratch(void *folder)
+{
+    rmdir(folder);
+}
+
+/* The folder is private, since what passes through it is a table's data. */
+static bergy_status stage_in_scratch(const char **out, bergy_arena *arena, bergy_error *err)
+{
+    const char *parent = getenv("TMPDIR");
+    if (!parent || parent[0] != '/')
+        parent = access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
+    char *folder = bergy_text_format(arena, "%s/bergy-upload-XXXXXX", parent);
+    if (!mkdtemp(folder))
+        return bergy_fail(err, BERGY_IO, "cannot make a folder for uploads in \"%s\": %s", parent,
+                          strerror(errno));
+    bergy_arena_defer(arena, remove_scratch, folder);
+    *out = bergy_text_format(arena, "%s/staged", folder);
+    return BERGY_OK;
 }
 
 bergy_status bergy_io_stage(const char **out, bergy_io *io, bergy_arena *arena,
                             const char *location, bergy_error *err)
 {
-    return io->ops->stage(out, io, arena, location, err);
+    if (io->ops->stage)
+        return io->ops->stage(out, io, arena, location, err);
+    return stage_in_scratch(out, arena, err);
 }
 
 bergy_status bergy_io_publish(bergy_io *io, const char *path, const char *location,

@@ -24,7 +24,7 @@ typedef bergy_status (*bergy_io_visitor)(const bergy_io_file *file, void *contex
 /** As the size of a range: all that follows the offset. */
 #define BERGY_IO_REST (-1)
 
-/** See the functions below for each member's contract. */
+/** See the functions below for each member's contract. Remote backends leave `stage` NULL. */
 typedef struct bergy_io_ops {
     bergy_status (*read)(bergy_bytes *out, bergy_io *io, bergy_arena *arena, const char *location,
                          int64_t offset, int64_t size, bergy_error *err);
@@ -82,13 +82,15 @@ bergy_status bergy_io_remove(bergy_io *io, const char *location, bergy_error *er
 /**
  * An absolute path at which the engine can read the file while `arena` lives. It need not check
  * that the file exists. The path is literal, and may hold characters such as `*` and `[`.
+ *
+ * A remote file has none. It gives its URL at the service instead, which never starts with a slash.
  */
 bergy_status bergy_io_local_path(const char **out, bergy_io *io, bergy_arena *arena,
                                  const char *location, bergy_error *err);
 
 /**
  * An absolute path, in a folder that exists, at which the engine may write the new file
- * `location`. Then publish it, or else unlink() the path.
+ * `location`. Then publish it, or else unlink() the path, before `arena` is released.
  */
 bergy_status bergy_io_stage(const char **out, bergy_io *io, bergy_arena *arena,
                             const char *location, bergy_error *err);
