@@ -94,3 +94,17 @@ bergy_io *bergy_catalog_io(const bergy_catalog *catalog)
 {
     return catalog->io;
 }
+
+bool bergy_catalog_is_rest(const bergy_catalog *catalog)
+{
+    return catalog->client != NULL;
+}
+
+bergy_status bergy_catalog_require_own(const bergy_catalog *catalog, const char *feature,
+                                       bergy_error *err)
+{
+    if (!catalog->client)
+        return BERGY_OK;
+    return bergy_fail(err, BERGY_UNSUPPORTED, "%s needs Bergy's own catalog, not a REST catalog",
+                      feature);
+}

@@ -32,4 +32,10 @@ const char *bergy_catalog_warehouse(const bergy_catalog *catalog);
 bergy_strings bergy_catalog_allowed_locations(const bergy_catalog *catalog);
 bergy_io *bergy_catalog_io(const bergy_catalog *catalog);
 
+/** Whether it is reached over Iceberg's REST API, and so has no store, commits or refs of ours. */
+bool bergy_catalog_is_rest(const bergy_catalog *catalog);
+/** BERGY_UNSUPPORTED if it is, naming `feature`, such as "CREATE BRANCH". */
+bergy_status bergy_catalog_require_own(const bergy_catalog *catalog, const char *feature,
+                                       bergy_error *err);
+
 #endif

@@ -20,6 +20,7 @@ struct bergy_catalog {
     bergy_io *io;
     bergy_store *store;
     bergy_cache *cache;
+    struct bergy_client *client; /* Set for a REST catalog, whose store refuses every call. */
 };
 
 /** Storage that remembers its new files. It has its own arena, as other threads add to it. */
