@@ -5,9 +5,9 @@ from interop.harness.tables import delete_kinds, in_order, metadata_path, rows
 from support.lake import Lake
 
 
-def test_trino_reads_our_table_and_we_read_its_changes(lake, trino, tmp_path):
-    insert, delete, update = CHANGES[:3]
-    lake.sql(f"{create_table(2, 'merge-on-read')}; {insert}")
+def test_trino_reads_our_changes_and_we_read_its_own(lake, trino, tmp_path):
+    lake.sql(";".join([create_table(2, "merge-on-read"), *CHANGES[:3]]))
+    assert delete_kinds(lake, "t") == {"position"}
     ours = metadata_path(lake, "t")
     folder = ours.parents[1]
     catalog = trino.add_catalog(
@@ -23,10 +23,9 @@ def test_trino_reads_our_table_and_we_read_its_changes(lake, trino, tmp_path):
         f"CALL system.register_table('db', 't', 'file://{folder}', '{ours.name}')",
         "SELECT * FROM db.t",
     )
-    assert in_order(theirs) == states()[0]
+    assert in_order(theirs) == states()[2]
 
-    trino.sql(catalog, "USE db", delete, update)
+    trino.sql(catalog, "USE db", *CHANGES[3:5])
     after = Lake(tmp_path / "after")
     after.sql(f"CALL register_table('default', 't', '{folder}')")
-    assert delete_kinds(after, "t") == {"position"}
-    assert rows(after, "t") == states()[2]
+    assert rows(after, "t") == states()[4]
