@@ -46,7 +46,7 @@ test: programs
 # `make interop TESTS=tests/interop/spark_test.py` runs some.
 TESTS = tests/interop
 interop: REQUIREMENTS += tests/interop/requirements.txt
-interop: all
+interop: programs
 	@$(PYTEST) $(TESTS)
 
 # Reads files that other engines wrote. They are not in this repository: see CONTRIBUTING.md.

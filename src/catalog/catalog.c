@@ -6,6 +6,7 @@
 
 #include "catalog/internal.h"
 #include "storage/location.h"
+#include "storage/storage.h"
 
 #define DEFAULT_CACHE_SIZE ((size_t)16 << 20)
 
@@ -54,7 +55,7 @@ bergy_status bergy_catalog_open(bergy_catalog **out, const bergy_catalog_options
     const char *name = options->name ? options->name : catalog->config.name;
     catalog->name = bergy_text_copy(arena, name ? name : "lakehouse");
     catalog->user = process_user(arena);
-    catalog->io = options->io ? options->io : bergy_io_local();
+    catalog->io = options->io ? options->io : bergy_storage_new(arena, catalog->config.storage);
     catalog->store = options->store ? options->store : bergy_store_sqlite(arena, catalog->folder);
     catalog->cache = bergy_cache_new(
         arena, catalog->io, options->cache_size ? options->cache_size : DEFAULT_CACHE_SIZE);
@@ -88,6 +89,11 @@ const char *bergy_catalog_warehouse(const bergy_catalog *catalog)
 bergy_strings bergy_catalog_allowed_locations(const bergy_catalog *catalog)
 {
     return catalog->config.allowed_locations;
+}
+
+const bergy_json *bergy_catalog_storage_settings(const bergy_catalog *catalog)
+{
+    return catalog->config.storage;
 }
 
 bergy_io *bergy_catalog_io(const bergy_catalog *catalog)

@@ -2,6 +2,7 @@
 #ifndef BERGY_CATALOG_CATALOG_H
 #define BERGY_CATALOG_CATALOG_H
 
+#include "base/json.h"
 #include "base/text.h"
 #include "catalog/name.h"
 #include "storage/io.h"
@@ -14,7 +15,7 @@ typedef struct bergy_catalog_options {
     const char *name;          /* Default: "lakehouse". */
     const char *warehouse;     /* Where new tables go. Default: `warehouse` in the lake. */
     size_t cache_size;         /* Bytes of metadata files to keep parsed. Default: 16 MiB. */
-    bergy_io *io;              /* Borrowed. Default: local files. */
+    bergy_io *io;              /* Borrowed. Default: every backend. */
     struct bergy_store *store; /* Borrowed. Default: SQLite, in the lake. */
 } bergy_catalog_options;
 
@@ -30,6 +31,8 @@ const char *bergy_catalog_folder(const bergy_catalog *catalog);
 const char *bergy_catalog_warehouse(const bergy_catalog *catalog);
 /** Where remote clients may keep tables, beside the warehouse. */
 bergy_strings bergy_catalog_allowed_locations(const bergy_catalog *catalog);
+/** NULL if there are none. They may hold secrets. */
+const bergy_json *bergy_catalog_storage_settings(const bergy_catalog *catalog);
 bergy_io *bergy_catalog_io(const bergy_catalog *catalog);
 
 /** Whether it is reached over Iceberg's REST API, and so has no store, commits or refs of ours. */

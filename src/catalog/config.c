@@ -5,10 +5,11 @@
 #include "base/json_field.h"
 #include "storage/io.h"
 #include "storage/location.h"
+#include "storage/storage.h"
 
 static bergy_status check_keys(const bergy_json *document, bergy_error *err)
 {
-    static const char *const KEYS[] = {"name", "warehouse", "allowed-locations"};
+    static const char *const KEYS[] = {"name", "warehouse", "allowed-locations", "storage"};
     if (bergy_json_kind_of(document) != BERGY_JSON_OBJECT)
         return bergy_fail(err, BERGY_INVALID, "it must hold a JSON object");
     for (bergy_json_member member = {0}; bergy_json_next(&member, document);) {
@@ -41,7 +42,13 @@ static bergy_status parse(bergy_config *out, bergy_arena *arena, const char *fol
     bergy_json *document;
     const bergy_json *allowed = NULL;
 
-    BERGY_TRY(bergy_json_parse(&document, arena, text, err));
+    if (bergy_json_parse(&document, arena, text, err) != BERGY_OK) {
+        /* The parser quotes the text at the fault, which may be a secret. */
+        char *quotation = strstr(err->message, " near '");
+        if (quotation)
+            *quotation = '\0';
+        return bergy_failure(err);
+    }
     BERGY_TRY(check_keys(document, err));
     BERGY_TRY(bergy_json_read_string(&out->name, document, "name", BERGY_OPTIONAL, err));
     if (out->name && !*out->name)
@@ -56,7 +63,8 @@ static bergy_status parse(bergy_config *out, bergy_arena *arena, const char *fol
         BERGY_TRY(resolve(&location, arena, folder, location, err));
         BERGY_PUSH(arena, &out->allowed_locations, location);
     }
-    return BERGY_OK;
+    BERGY_TRY(bergy_json_read_string_map(&out->storage, document, "storage", BERGY_OPTIONAL, err));
+    return bergy_storage_check_settings(out->storage, err);
 }
 
 bergy_status bergy_config_read(bergy_config *out, bergy_arena *arena, const char *folder,

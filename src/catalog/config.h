@@ -2,6 +2,7 @@
 #ifndef BERGY_CATALOG_CONFIG_H
 #define BERGY_CATALOG_CONFIG_H
 
+#include "base/json.h"
 #include "base/text.h"
 
 /** What the file leaves out is NULL or empty. Locations are resolved. */
@@ -9,6 +10,7 @@ typedef struct bergy_config {
     const char *name;
     const char *warehouse;
     bergy_strings allowed_locations;
+    const bergy_json *storage; /* For bergy_storage_new(). */
 } bergy_config;
 
 /** `folder` is the lake's absolute path. An unknown key is BERGY_INVALID. */

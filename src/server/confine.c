@@ -23,6 +23,10 @@ static const char *real_place(bergy_arena *arena, const char *location)
     char real[PATH_MAX];
     struct stat link;
     bergy_error ignored;
+    if (bergy_location_scheme(location) != BERGY_SCHEME_OTHER) {
+        bool is_sound = bergy_location_resolve(&path, arena, location, &ignored) == BERGY_OK;
+        return is_sound ? bergy_location_join(arena, path, "") : NULL;
+    }
     if (bergy_location_to_path(&path, location, &ignored) != BERGY_OK || !is_plain(path) ||
         strlen(path) >= PATH_MAX)
         return NULL;

@@ -8,6 +8,25 @@
 
 #include "base/text.h"
 
+/* Allocation cannot fail, so a location that names a huge file by mistake is refused first. */
+#define MAX_READ_SIZE ((int64_t)2 << 30)
+
+bergy_status bergy_io_check_range(int64_t *size, const char *location, int64_t file_size,
+                                  int64_t offset, bergy_error *err)
+{
+    if (offset > file_size || *size > file_size - offset)
+        return bergy_fail(err, BERGY_CORRUPT,
+                          "\"%s\" has %" PRId64 " bytes, too few for %" PRId64
+                          " at offset %" PRId64,
+                          location, file_size, *size, offset);
+    if (*size == BERGY_IO_REST)
+        *size = file_size - offset;
+    if (*size > MAX_READ_SIZE)
+        return bergy_fail(err, BERGY_LIMIT, "cannot read more than 2 GiB of \"%s\" at once",
+                          location);
+    return BERGY_OK;
+}
+
 bergy_status bergy_io_read(bergy_bytes *out, bergy_io *io, bergy_arena *arena, const char *location,
                            bergy_error *err)
 {
@@ -45,6 +64,16 @@ bergy_status bergy_io_list(bergy_io *io, const char *folder, bergy_io_visitor vi
 bergy_status bergy_io_remove(bergy_io *io, const char *location, bergy_error *err)
 {
     return io->ops->remove(io, location, err);
+}
+
+bergy_status bergy_io_remove_all(bergy_io *io, const char *const *locations, size_t count,
+                                 bergy_error *err)
+{
+    if (io->ops->remove_all)
+        return io->ops->remove_all(io, locations, count, err);
+    for (size_t i = 0; i < count; i++)
+        BERGY_TRY(bergy_io_remove(io, locations[i], err));
+    return BERGY_OK;
 }
 
 bergy_status bergy_io_local_path(const char **out, bergy_io *io, bergy_arena *arena,

@@ -39,6 +39,9 @@ typedef struct bergy_io_ops {
     bergy_status (*stage)(const char **out, bergy_io *io, bergy_arena *arena, const char *location,
                           bergy_error *err);
     bergy_status (*publish)(bergy_io *io, const char *path, const char *location, bergy_error *err);
+    /** Optional. */
+    bergy_status (*remove_all)(bergy_io *io, const char *const *locations, size_t count,
+                               bergy_error *err);
 } bergy_io_ops;
 
 /** Backends embed this as their first member. */
@@ -64,7 +67,8 @@ bergy_status bergy_io_stat(bergy_io_file *out, bergy_io *io, const char *locatio
 
 /**
  * Write a new file, and the folders above it. On success it survives a power cut. BERGY_EXISTS
- * leaves the file that was there; after any other failure none is left.
+ * leaves the file that was there; after any other failure none is left, unless a remote store
+ * stopped answering.
  */
 bergy_status bergy_io_create(bergy_io *io, const char *location, bergy_bytes contents,
                              bergy_error *err);
@@ -78,6 +82,10 @@ bergy_status bergy_io_list(bergy_io *io, const char *folder, bergy_io_visitor vi
 
 /** Succeeds also if the file is not there. */
 bergy_status bergy_io_remove(bergy_io *io, const char *location, bergy_error *err);
+
+/** The same for many files, in batches where the backend has them. A failure may leave any. */
+bergy_status bergy_io_remove_all(bergy_io *io, const char *const *locations, size_t count,
+                                 bergy_error *err);
 
 /**
  * An absolute path at which the engine can read the file while `arena` lives. It need not check
@@ -102,5 +110,9 @@ bergy_status bergy_io_stage(const char **out, bergy_io *io, bergy_arena *arena,
  */
 bergy_status bergy_io_publish(bergy_io *io, const char *path, const char *location,
                               bergy_error *err);
+
+/** For backends: check that a read lies within its file, and settle a `*size` of BERGY_IO_REST. */
+bergy_status bergy_io_check_range(int64_t *size, const char *location, int64_t file_size,
+                                  int64_t offset, bergy_error *err);
 
 #endif

@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,9 +13,6 @@
 #include "base/text.h"
 #include "storage/io.h"
 #include "storage/location.h"
-
-/* Allocation cannot fail, so a location that names a huge file by mistake is refused first. */
-#define MAX_READ_SIZE ((int64_t)2 << 30)
 
 static bool is_missing(void)
 {
@@ -104,16 +100,7 @@ static bergy_status read_open_file(bergy_bytes *out, int fd, bergy_arena *arena,
     if (fstat(fd, &info) != 0)
         return fail_reading(err, location);
     BERGY_TRY(describe(&file, &info, location, err));
-    if (offset > file.size || size > file.size - offset)
-        return bergy_fail(err, BERGY_CORRUPT,
-                          "\"%s\" has %" PRId64 " bytes, too few for %" PRId64
-                          " at offset %" PRId64,
-                          location, file.size, size, offset);
-    if (size == BERGY_IO_REST)
-        size = file.size - offset;
-    if (size > MAX_READ_SIZE)
-        return bergy_fail(err, BERGY_LIMIT, "cannot read more than 2 GiB of \"%s\" at once",
-                          location);
+    BERGY_TRY(bergy_io_check_range(&size, location, file.size, offset, err));
 
     bergy_buffer buffer = {.arena = arena};
     uint8_t *data = bergy_buffer_reserve(&buffer, (size_t)size + 1);

@@ -4,6 +4,14 @@
 
 #include "base/buffer.h"
 
+typedef enum bergy_scheme {
+    BERGY_SCHEME_OTHER, /* Local, or unknown. */
+    BERGY_SCHEME_S3,    /* s3, s3a and s3n. */
+    BERGY_SCHEME_HDFS,  /* hdfs, ofs, webhdfs and swebhdfs. */
+} bergy_scheme;
+
+bergy_scheme bergy_location_scheme(const char *location);
+
 /** With exactly one slash between the two. */
 char *bergy_location_join(bergy_arena *arena, const char *folder, const char *name);
 
@@ -18,6 +26,9 @@ bergy_status bergy_location_to_path(const char **out, const char *location, berg
  * What to record for a folder that a user named: `file://` and an absolute path without `.`, `..`,
  * or repeated or trailing slashes. Two spellings of one local place give the same text, unless
  * they differ by a symbolic link.
+ *
+ * A remote location keeps its host, and `s3a` and `s3n` become `s3`. It must have no `.` or `..`
+ * segment. On S3 repeated slashes inside a key stay, since they name another object.
  */
 bergy_status bergy_location_resolve(const char **out, bergy_arena *arena, const char *location,
                                     bergy_error *err);

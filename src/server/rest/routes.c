@@ -6,6 +6,7 @@
 #include "server/rest/idempotency.h"
 #include "server/rest/planning.h"
 #include "storage/location.h"
+#include "storage/s3/config.h"
 
 #define NAMESPACE "namespaces/{namespace}"
 #define TABLE NAMESPACE "/tables/{table}"
@@ -126,6 +127,23 @@ static bool names_catalog(const bergy_rest_call *call, const char *warehouse)
             bergy_text_equal(resolved, bergy_catalog_warehouse(catalog)));
 }
 
+/* As defaults, since a client may know a better way to the store. */
+static bergy_status describe_storage(bergy_json *defaults, bergy_rest_call *call, bergy_error *err)
+{
+    const bergy_catalog *catalog = call->request->service->catalog;
+    bergy_strings allowed = bergy_catalog_allowed_locations(catalog);
+    bool uses_s3 = bergy_location_scheme(bergy_catalog_warehouse(catalog)) == BERGY_SCHEME_S3;
+    for (size_t i = 0; i < allowed.count; i++)
+        uses_s3 |= bergy_location_scheme(allowed.items[i]) == BERGY_SCHEME_S3;
+    if (!uses_s3)
+        return BERGY_OK;
+    bergy_s3_config config;
+    BERGY_TRY(
+        bergy_s3_config_read(&config, call->arena, bergy_catalog_storage_settings(catalog), err));
+    bergy_s3_config_describe(defaults, &config);
+    return BERGY_OK;
+}
+
 static bergy_status answer_config(bergy_rest_call *call, bergy_error *err)
 {
     const char *warehouse = bergy_request_query(call->request, "warehouse");
@@ -133,7 +151,7 @@ static bergy_status answer_config(bergy_rest_call *call, bergy_error *err)
         return bergy_rest_refuse(call, 404, "NoSuchWarehouseException", err,
                                  "there is no warehouse \"%s\"; leave it out, or use \"%s\"",
                                  warehouse, bergy_catalog_name(call->request->service->catalog));
-    bergy_json_set_object(call->result, "defaults");
+    BERGY_TRY(describe_storage(bergy_json_set_object(call->result, "defaults"), call, err));
     bergy_json_set_object(call->result, "overrides");
     bergy_json *endpoints = bergy_json_set_array(call->result, "endpoints");
     for (size_t i = 0; i < BERGY_COUNT(routes); i++)

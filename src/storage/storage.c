@@ -1,0 +1,185 @@
+#include "storage/storage.h"
+
+#include <pthread.h>
+
+#include "base/text.h"
+#include "storage/location.h"
+#include "storage/s3/s3.h"
+
+static const struct {
+    bergy_scheme scheme;
+    bergy_status (*open)(bergy_io **out, bergy_arena *arena, const bergy_json *settings,
+                         bergy_error *err);
+} BACKENDS[] = {
+    {BERGY_SCHEME_S3, bergy_s3_open},
+};
+
+static const char *const SETTINGS[] = {
+    "client.region",
+    "s3.access-key-id",
+    "s3.anonymous",
+    "s3.ca-file",
+    "s3.endpoint",
+    "s3.external-endpoint",
+    "s3.instance-metadata-endpoint",
+    "s3.multipart.part-size-bytes",
+    "s3.path-style-access",
+    "s3.profile",
+    "s3.region",
+    "s3.retry.num-retries",
+    "s3.secret-access-key",
+    "s3.session-token",
+};
+
+typedef struct storage {
+    bergy_io io;
+    const bergy_json *settings;
+    pthread_mutex_t lock; /* Guards what follows. */
+    bergy_arena arena;
+    bergy_io *opened[BERGY_COUNT(BACKENDS)];
+} storage;
+
+static bergy_status open_backend(storage *self, size_t index, bergy_error *err)
+{
+    bergy_io *backend;
+    bergy_arena arena;
+    bergy_arena_init(&arena);
+    bergy_status status = BACKENDS[index].open(&backend, &arena, self->settings, err);
+    if (status == BERGY_OK) {
+        self->opened[index] = backend;
+        bergy_arena_adopt(&self->arena, &arena);
+    }
+    bergy_arena_release(&arena);
+    return status;
+}
+
+/* Local storage refuses an unknown scheme by name. */
+static bergy_status route(bergy_io **io, const char *location, bergy_error *err)
+{
+    storage *self = (storage *)*io;
+    bergy_scheme scheme = bergy_location_scheme(location);
+    bergy_status status = BERGY_OK;
+    *io = bergy_io_local();
+    for (size_t i = 0; i < BERGY_COUNT(BACKENDS); i++) {
+        if (BACKENDS[i].scheme != scheme)
+            continue;
+        pthread_mutex_lock(&self->lock);
+        if (!self->opened[i])
+            status = open_backend(self, i, err);
+        *io = self->opened[i];
+        pthread_mutex_unlock(&self->lock);
+    }
+    return status;
+}
+
+static bergy_status route_read(bergy_bytes *out, bergy_io *io, bergy_arena *arena,
+                               const char *location, int64_t offset, int64_t size, bergy_error *err)
+{
+    BERGY_TRY(route(&io, location, err));
+    return io->ops->read(out, io, arena, location, offset, size, err);
+}
+
+static bergy_status route_stat(bergy_io_file *out, bergy_io *io, const char *location,
+                               bergy_error *err)
+{
+    BERGY_TRY(route(&io, location, err));
+    return bergy_io_stat(out, io, location, err);
+}
+
+static bergy_status route_create(bergy_io *io, const char *location, bergy_bytes contents,
+                                 bergy_error *err)
+{
+    BERGY_TRY(route(&io, location, err));
+    return bergy_io_create(io, location, contents, err);
+}
+
+static bergy_status route_list(bergy_io *io, const char *folder, bergy_io_visitor visit,
+                               void *context, bergy_error *err)
+{
+    BERGY_TRY(route(&io, folder, err));
+    return bergy_io_list(io, folder, visit, context, err);
+}
+
+static bergy_status route_remove(bergy_io *io, const char *location, bergy_error *err)
+{
+    BERGY_TRY(route(&io, location, err));
+    return bergy_io_remove(io, location, err);
+}
+
+static bergy_status route_remove_all(bergy_io *io, const char *const *locations, size_t count,
+                                     bergy_error *err)
+{
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        bergy_scheme scheme = bergy_location_scheme(locations[start]);
+        while (end < count && bergy_location_scheme(locations[end]) == scheme)
+            end++;
+        bergy_io *backend = io;
+        BERGY_TRY(route(&backend, locations[start], err));
+        BERGY_TRY(bergy_io_remove_all(backend, locations + start, end - start, err));
+    }
+    return BERGY_OK;
+}
+
+static bergy_status route_local_path(const char **out, bergy_io *io, bergy_arena *arena,
+                                     const char *location, bergy_error *err)
+{
+    BERGY_TRY(route(&io, location, err));
+    return bergy_io_local_path(out, io, arena, location, err);
+}
+
+static bergy_status route_stage(const char **out, bergy_io *io, bergy_arena *arena,
+                                const char *location, bergy_error *err)
+{
+    BERGY_TRY(route(&io, location, err));
+    return bergy_io_stage(out, io, arena, location, err);
+}
+
+static bergy_status route_publish(bergy_io *io, const char *path, const char *location,
+                                  bergy_error *err)
+{
+    BERGY_TRY(route(&io, location, err));
+    return bergy_io_publish(io, path, location, err);
+}
+
+static void close_storage(void *resource)
+{
+    storage *self = resource;
+    bergy_arena_release(&self->arena);
+    pthread_mutex_destroy(&self->lock);
+}
+
+bergy_io *bergy_storage_new(bergy_arena *arena, const bergy_json *settings)
+{
+    static const bergy_io_ops ops = {
+        .read = route_read,
+        .stat = route_stat,
+        .create = route_create,
+        .list = route_list,
+        .remove = route_remove,
+        .local_path = route_local_path,
+        .stage = route_stage,
+        .publish = route_publish,
+        .remove_all = route_remove_all,
+    };
+    storage *self = BERGY_NEW(arena, storage);
+    self->io.ops = &ops;
+    self->settings = bergy_json_copy(arena, settings);
+    pthread_mutex_init(&self->lock, NULL);
+    bergy_arena_init(&self->arena);
+    bergy_arena_defer(arena, close_storage, self);
+    return &self->io;
+}
+
+bergy_status bergy_storage_check_settings(const bergy_json *settings, bergy_error *err)
+{
+    for (bergy_json_member member = {0}; bergy_json_next(&member, settings);) {
+        bool is_known = false;
+        for (size_t i = 0; i < BERGY_COUNT(SETTINGS); i++)
+            is_known |= bergy_text_equal(member.key, SETTINGS[i]);
+        if (!is_known) {
+            bergy_error_set(err, BERGY_INVALID, "unknown storage setting \"%s\"", member.key);
+            return bergy_suggest(err, member.key, SETTINGS, BERGY_COUNT(SETTINGS));
+        }
+    }
+    return BERGY_OK;
+}
