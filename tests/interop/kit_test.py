@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from interop.harness.peer import jvm_options
 from support.lake import ROOT
 from support.server import Server
 
@@ -36,7 +37,7 @@ def classpath(tmp_path_factory):
 
 def run_suite(suite, classpath, server, folder):
     """The number of tests that passed, and the names of those that were skipped."""
-    options = [f"-Dbergy.uri={server.url}", f"-Djava.io.tmpdir={folder}", "-XX:TieredStopAtLevel=1"]
+    options = [*jvm_options(folder), f"-Dbergy.uri={server.url}"]
     done = subprocess.run(
         ["java", *options, "-cp", classpath, "RunSuite", suite],
         env={**os.environ, "AWS_EC2_METADATA_DISABLED": "true"},

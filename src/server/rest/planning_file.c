@@ -45,13 +45,16 @@ static void print_count(bergy_buffer *out, const char *key, int64_t count)
         bergy_buffer_printf(out, ",\"%s\":%" PRId64, key, count);
 }
 
-/* NULL if the column lacks it. */
-static const void *find_statistic(const bergy_column_stats *stats, const statistic *which)
+static const void *member_of(const bergy_column_stats *stats, const statistic *which)
 {
-    const void *member = (const char *)stats + which->offset;
+    return (const char *)stats + which->offset;
+}
+
+static bool has_statistic(const bergy_column_stats *stats, const statistic *which)
+{
     if (which->is_bound)
-        return ((const bergy_bytes *)member)->data ? member : NULL;
-    return *(const int64_t *)member != BERGY_ABSENT ? member : NULL;
+        return ((const bergy_bytes *)member_of(stats, which))->data != NULL;
+    return *(const int64_t *)member_of(stats, which) != BERGY_ABSENT;
 }
 
 /* Bounds stay in their binary form, which is what Java's client parses. */
@@ -59,7 +62,7 @@ static void print_statistic(bergy_buffer *out, const bergy_data_file *file, cons
 {
     size_t count = 0;
     for (size_t i = 0; i < file->stats_count; i++) {
-        if (!find_statistic(&file->stats[i], which))
+        if (!has_statistic(&file->stats[i], which))
             continue;
         if (count++ == 0)
             bergy_buffer_printf(out, ",\"%s\":{\"keys\":[", which->key);
@@ -69,9 +72,9 @@ static void print_statistic(bergy_buffer *out, const bergy_data_file *file, cons
         return;
     bergy_buffer_print(out, "],\"values\":[");
     for (size_t i = 0; i < file->stats_count; i++) {
-        const void *member = find_statistic(&file->stats[i], which);
-        if (!member)
+        if (!has_statistic(&file->stats[i], which))
             continue;
+        const void *member = member_of(&file->stats[i], which);
         if (which->is_bound)
             print_hex(out, *(const bergy_bytes *)member);
         else

@@ -65,6 +65,8 @@ def test_filters_prune_and_come_back_as_residuals(table):
         assert days(reply) == expected, where
         assert all(task["residual-filter"] == where for task in reply.json["file-scan-tasks"])
     assert days(plan(table, filter=compare("eq", "ID", 12), case_sensitive=False)) == [2]
+    nested = b'{"filter":' + b'{"type":"not","child":' * 2000 + b"false" + b"}" * 2001
+    assert days(table.request("POST", f"{TABLE}/plan", nested)) == []
 
     reply = plan(table, filter=compare("eq", "day", 19724), stats_fields=["id"])
     file = reply.json["file-scan-tasks"][0]["data-file"]
