@@ -27,11 +27,25 @@ static size_t plain_size(bergy_bytes text, size_t at)
     return bergy_utf8_decode(&code_point, (bergy_bytes){text.data + at, text.size - at});
 }
 
+/* Whether the eight bytes are all ASCII and need no escape. */
+static bool is_plain_word(const uint8_t *bytes)
+{
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    /* Each subtraction sets the top bit of the first byte that is below the amount. */
+    uint64_t marks =
+        word | (word - ones * ' ') | ((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones);
+    return (marks & ones * 0x80) == 0;
+}
+
 void bergy_json_print_string(bergy_buffer *out, bergy_bytes text)
 {
     bergy_buffer_put(out, '"');
     for (size_t at = 0; at < text.size;) {
         size_t start = at;
+        while (text.size - at >= 8 && is_plain_word(text.data + at))
+            at += 8;
         for (size_t size = 1; size > 0 && at < text.size; at += size)
             size = plain_size(text, at);
         bergy_buffer_append(out, text.data + start, at - start);

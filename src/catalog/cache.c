@@ -175,6 +175,8 @@ bergy_status bergy_cache_load(bergy_contents *out, bergy_cache *cache, bergy_are
     } else {
         BERGY_TRY(bergy_contents_read(&held->contents, &held->size, &held->arena, cache->io, object,
                                       err));
+        if (held->contents.table)
+            held->contents.table = bergy_metadata_keep_text(&held->arena, held->contents.table);
         insert(cache, held, NULL);
     }
     *out = held->contents;

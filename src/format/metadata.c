@@ -34,6 +34,7 @@ const bergy_metadata *bergy_metadata_copy(bergy_arena *arena, const bergy_metada
                             &valid_already);
     assert(copy);
     copy->file = bergy_text_copy(arena, metadata->file);
+    copy->document_text = bergy_bytes_copy(arena, metadata->document_text);
     return copy;
 }
 

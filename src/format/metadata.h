@@ -62,6 +62,7 @@ typedef struct bergy_metadata {
 
     /* Private to format/. */
     const bergy_json *document; /* Every member but "snapshots" and "snapshot-log". */
+    bergy_bytes document_text;  /* Empty until bergy_metadata_keep_text(). */
     bergy_map snapshots_by_id;
 } bergy_metadata;
 
@@ -72,6 +73,8 @@ typedef struct bergy_metadata {
  */
 bergy_status bergy_metadata_parse(const bergy_metadata **out, bergy_arena *arena, bergy_bytes text,
                                   const char *file, bergy_error *err);
+/** The same metadata, which it borrows, but which prints, as do its copies, by copying text. */
+const bergy_metadata *bergy_metadata_keep_text(bergy_arena *arena, const bergy_metadata *metadata);
 /** Members that we do not know are printed as they were read. */
 void bergy_metadata_print(bergy_buffer *out, const bergy_metadata *metadata);
 

@@ -90,9 +90,19 @@ bergy_status bergy_metadata_parse(const bergy_metadata **out, bergy_arena *arena
     return BERGY_OK;
 }
 
+const bergy_metadata *bergy_metadata_keep_text(bergy_arena *arena, const bergy_metadata *metadata)
+{
+    bergy_metadata *kept = bergy_arena_copy(arena, metadata, sizeof *kept);
+    kept->document_text = bergy_bytes_of(bergy_json_text(arena, metadata->document));
+    return kept;
+}
+
 void bergy_metadata_print(bergy_buffer *out, const bergy_metadata *metadata)
 {
-    bergy_json_print(out, metadata->document);
+    if (metadata->document_text.size > 0)
+        bergy_buffer_append(out, metadata->document_text.data, metadata->document_text.size);
+    else
+        bergy_json_print(out, metadata->document);
     out->size--; /* Reopen the object. */
 
     size_t size = metadata->snapshot_log_count * 72;

@@ -59,3 +59,21 @@ TEST(checked_reads_name_the_key)
     assert_fails(bergy_json_read_string_map(&map, object, "map", BERGY_REQUIRED, test_err),
                  BERGY_INVALID, "\"k\" in \"map\"");
 }
+
+TEST(every_byte_prints_alike_at_every_place_in_a_long_string)
+{
+    for (int byte = 0; byte < 256; byte++) {
+        bergy_buffer alone = {.arena = test_arena};
+        bergy_json_print_string(&alone, (bergy_bytes){&(uint8_t){(uint8_t)byte}, 1});
+        for (int at = 0; at < 17; at++) {
+            uint8_t text[] = "aaaaaaaaaaaaaaaaa";
+            bergy_buffer out = {.arena = test_arena};
+            text[at] = (uint8_t)byte;
+            bergy_json_print_string(&out, (bergy_bytes){text, 17});
+            assert_string_equal(bergy_buffer_text(&out),
+                                bergy_text_format(test_arena, "\"%.*s%.*s%s\"", at, text,
+                                                  (int)alone.size - 2, alone.data + 1,
+                                                  text + at + 1));
+        }
+    }
+}
