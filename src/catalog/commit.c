@@ -71,6 +71,7 @@ static bergy_status write_metadata(bergy_txn *txn, bergy_draft *draft, bergy_are
     if (contents->table) {
         BERGY_TRY(
             bergy_layout_metadata_file(file, arena, contents->table, draft->previous_file, err));
+        contents->table = bergy_metadata_keep_text(arena, contents->table);
         bergy_metadata_print(&text, contents->table);
         contents->table = bergy_metadata_stored(arena, contents->table, *file);
     } else {
@@ -210,7 +211,7 @@ static bergy_status make_attempt(attempt *try, bergy_error *err)
             return BERGY_OK;
     }
     bergy_status status = store->ops->commit(store, txn->options.ref, build_batch, try, err);
-    if (try->is_void)
+    if (try->is_void && status == BERGY_CONFLICT)
         return BERGY_OK;
     if (status == BERGY_COMMIT_UNKNOWN)
         status = settle_unknown(try, err);

@@ -39,7 +39,8 @@ struct bergy_db_driver {
                             bergy_error *err);
     /** Atomically make the database by running `script`, unless another process just has. */
     bergy_status (*create)(const bergy_db_driver *driver, const char *script, bergy_error *err);
-    /** Append the query's rows to `out`, which may be NULL if it has none. */
+    /** Append the rows to `out`, which may be NULL if none. Fails with BERGY_IO or BERGY_CORRUPT.
+     */
     bergy_status (*run)(bergy_db_rows *out, bergy_db_connection *connection, bergy_arena *arena,
                         bergy_db_query query, bergy_error *err);
     /** Rolls back a transaction that is open. */

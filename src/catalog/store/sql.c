@@ -2,23 +2,30 @@
 #include <inttypes.h>
 #include <libdeflate.h>
 #include <pthread.h>
+#include <semaphore.h>
 
 #include "base/system.h"
 #include "catalog/store/driver.h"
+#include "catalog/store/group.h"
+#include "catalog/store/record_cache.h"
 
 #define COMMIT_COLUMNS "id, parent, merge_parent, generation, root, author, time_ms, message"
 #define QUERY(sql, ...) ((bergy_db_query){sql, (const bergy_db_value[]){__VA_ARGS__}})
 
 enum {
-    IDLE_CONNECTIONS_MAX = 32
+    /* Each has a page cache, and reads are brief, so more would only cost memory. */
+    CONNECTIONS_MAX = 8
 };
 
 typedef struct sql_store {
     bergy_store store;
     const bergy_db_driver *driver;
-    pthread_mutex_t write_lock; /* Threads queue here rather than poll the database. */
+    bergy_record_cache *records;
+    bergy_group *writers;         /* Threads queue here rather than poll the database. */
+    bergy_db_connection *writing; /* Has their open transaction, or is NULL. */
+    sem_t leases;                 /* Counts the connections that may still be borrowed. */
     pthread_mutex_t idle_lock;
-    bergy_db_connection *idle[IDLE_CONNECTIONS_MAX];
+    bergy_db_connection *idle[CONNECTIONS_MAX];
     size_t idle_count;
 } sql_store;
 
@@ -85,39 +92,49 @@ static bergy_status check_version(const lease *db, bergy_error *err)
 /* After a failure the connection's state is in doubt, so it is closed. Returns `status`. */
 static bergy_status give_back(sql_store *store, lease *db, bergy_status status)
 {
-    pthread_mutex_lock(&store->idle_lock);
-    if (db->connection && status == BERGY_OK && store->idle_count < IDLE_CONNECTIONS_MAX) {
+    if (!db->connection)
+        return status;
+    if (status == BERGY_OK) {
+        pthread_mutex_lock(&store->idle_lock);
         store->idle[store->idle_count++] = db->connection;
-        db->connection = NULL;
-    }
-    pthread_mutex_unlock(&store->idle_lock);
-    if (db->connection)
+        pthread_mutex_unlock(&store->idle_lock);
+    } else {
         store->driver->disconnect(db->connection);
+    }
     db->connection = NULL;
+    sem_post(&store->leases);
     return status;
 }
 
 static bergy_status borrow(lease *out, sql_store *store, bergy_arena *arena, bergy_error *err)
 {
     *out = (lease){.driver = store->driver, .arena = arena};
+    while (sem_wait(&store->leases) != 0)
+        continue; /* A signal came. */
     pthread_mutex_lock(&store->idle_lock);
     if (store->idle_count > 0)
         out->connection = store->idle[--store->idle_count];
     pthread_mutex_unlock(&store->idle_lock);
     if (out->connection)
         return BERGY_OK;
-    BERGY_TRY(store->driver->connect(&out->connection, store->driver, err));
-    if (out->connection && check_version(out, err) != BERGY_OK)
+    bergy_status status = store->driver->connect(&out->connection, store->driver, err);
+    if (!out->connection)
+        sem_post(&store->leases);
+    else if (check_version(out, err) != BERGY_OK)
         return give_back(store, out, bergy_failure(err));
-    return BERGY_OK;
+    return status;
 }
 
 static bergy_status query_once(bergy_db_rows *out, bergy_store *store, bergy_arena *arena,
                                bergy_db_query query, bergy_error *err)
 {
+    sql_store *self = (sql_store *)store;
     lease db;
-    BERGY_TRY(borrow(&db, (sql_store *)store, arena, err));
-    return give_back((sql_store *)store, &db, select_rows(out, &db, query, err));
+    /* A builder must see the head that it was given, which its group may not have committed yet. */
+    if (bergy_group_is_writer(self->writers))
+        return select_rows(out, &(lease){self->driver, self->writing, arena}, query, err);
+    BERGY_TRY(borrow(&db, self, arena, err));
+    return give_back(self, &db, select_rows(out, &db, query, err));
 }
 
 static bergy_commit commit_of(const bergy_db_value *row)
@@ -180,15 +197,20 @@ static bergy_status sql_read_commit(bergy_commit *out, bergy_store *store, bergy
 static bergy_status sql_read_record(bergy_bytes *out, bergy_store *store, bergy_arena *arena,
                                     int64_t number, bergy_error *err)
 {
+    sql_store *self = (sql_store *)store;
     bergy_db_rows rows;
+    if (bergy_record_cache_get(out, self->records, arena, number))
+        return BERGY_OK;
     BERGY_TRY(query_once(
         &rows, store, arena,
         QUERY("SELECT body, crc FROM bergy_records WHERE id = $1", integer(number)), err));
     if (rows.count == 0 || checksum(rows.items[0][0].bytes) != rows.items[0][1].integer)
         return bergy_fail(err, BERGY_CORRUPT, "record %" PRId64 " of the catalog \"%s\" is %s",
-                          number, ((sql_store *)store)->driver->label,
-                          rows.count == 0 ? "missing" : "damaged");
+                          number, self->driver->label, rows.count == 0 ? "missing" : "damaged");
     *out = rows.items[0][0].bytes;
+    /* What a writer sees may yet be rolled back, and its number given to another record. */
+    if (!bergy_group_is_writer(self->writers))
+        bergy_record_cache_put(self->records, number, *out);
     return BERGY_OK;
 }
 
@@ -328,15 +350,22 @@ static bergy_status insert_batch(const lease *db, const bergy_store_batch *batch
                    err);
 }
 
-static bergy_status write_commit(const lease *db, const char *branch, bergy_store_builder build,
-                                 void *context, bergy_error *err)
+/* What one thread adds to its group's transaction. If it refuses, it has changed nothing. */
+typedef bergy_status (*write_step)(const lease *db, const void *argument, bergy_error *err);
+
+typedef struct commit_request {
+    const char *branch;
+    bergy_store_builder build;
+    void *context;
+} commit_request;
+
+static bergy_status write_commit(const lease *db, const void *argument, bergy_error *err)
 {
+    const commit_request *request = argument;
+    const char *branch = request->branch;
     bergy_commit head;
     bool is_branch = false;
     bergy_db_rows last;
-    BERGY_TRY(execute(db, (bergy_db_query){db->driver->begin_write}, err));
-    /* A newer Bergy may have upgraded the database since this connection was made. */
-    BERGY_TRY(check_version(db, err));
     BERGY_TRY(select_ref(&head, &is_branch, db, branch, err));
     if (!is_branch)
         return bergy_fail(err, BERGY_INVALID, "cannot commit to \"%s\", which is a tag", branch);
@@ -344,16 +373,17 @@ static bergy_status write_commit(const lease *db, const char *branch, bergy_stor
     assert(last.count == 1);
 
     bergy_store_batch batch = {.arena = db->arena, .first_record = last.items[0][0].integer + 1};
-    BERGY_TRY(build(&batch, &head, context, err));
+    BERGY_TRY(request->build(&batch, &head, request->context, err));
     BERGY_TRY(insert_batch(db, &batch, err));
-    BERGY_TRY(execute(db,
-                      QUERY("UPDATE bergy_refs SET commit_id = $1 WHERE name = $2",
-                            text(batch.commit.id), text(branch)),
-                      err));
-    /* Even a failed sync may leave a log that recovery will replay. */
-    if (execute(db, (bergy_db_query){"COMMIT"}, err) != BERGY_OK)
-        return bergy_fail(err, BERGY_COMMIT_UNKNOWN, "%s", err->message);
-    return BERGY_OK;
+    return execute(db,
+                   QUERY("UPDATE bergy_refs SET commit_id = $1 WHERE name = $2",
+                         text(batch.commit.id), text(branch)),
+                   err);
+}
+
+static bergy_status write_receipt(const lease *db, const void *receipt, bergy_error *err)
+{
+    return insert_receipt(db, receipt, err);
 }
 
 static bergy_status borrow_or_create(lease *out, sql_store *store, bergy_arena *arena,
@@ -369,44 +399,73 @@ static bergy_status borrow_or_create(lease *out, sql_store *store, bergy_arena *
     return BERGY_OK;
 }
 
-static bergy_status sql_commit(bergy_store *base, const char *branch, bergy_store_builder build,
+static bergy_status join_transaction(lease *db, sql_store *store, bergy_arena *arena,
+                                     bergy_error *err)
+{
+    *db = (lease){store->driver, store->writing, arena};
+    if (store->writing)
+        return BERGY_OK;
+    BERGY_TRY(borrow_or_create(db, store, arena, err));
+    store->writing = db->connection;
+    BERGY_TRY(execute(db, (bergy_db_query){db->driver->begin_write}, err));
+    /* A newer Bergy may have upgraded the database since this connection was made. */
+    return check_version(db, err);
+}
+
+/* `status` is that of the group's last step. Returns what its caller is to be told. */
+static bergy_status end_transaction(sql_store *store, lease *db, bergy_status status,
+                                    bergy_error *err)
+{
+    bool is_refusal = status != BERGY_OK && status != BERGY_IO && status != BERGY_CORRUPT;
+    bergy_error shared;
+    bergy_status outcome = BERGY_OK;
+
+    if (status == BERGY_OK || (is_refusal && bergy_group_has_members(store->writers))) {
+        /* Even a failed sync may leave a log that recovery will replay. */
+        if (execute(db, (bergy_db_query){"COMMIT"}, &shared) != BERGY_OK) {
+            outcome = shared.code = BERGY_COMMIT_UNKNOWN;
+            /* A refusal falls too, as it rested on the commits before it. */
+            status = bergy_fail(err, is_refusal ? BERGY_IO : outcome, "%s", shared.message);
+        }
+    } else {
+        outcome =
+            bergy_fail(&shared, BERGY_IO, "a commit made with this one failed: %s", err->message);
+    }
+    store->writing = NULL;
+    give_back(store, db, outcome);
+    bergy_group_leave(store->writers, outcome == BERGY_OK ? NULL : &shared);
+    return status;
+}
+
+static bergy_status write_durably(sql_store *store, write_step step, const void *argument,
+                                  bergy_error *err)
+{
+    lease db;
+    bergy_arena scratch;
+    bergy_arena_init(&scratch);
+    bergy_group_enter(store->writers);
+    bergy_status status = join_transaction(&db, store, &scratch, err);
+    if (status == BERGY_OK)
+        status = step(&db, argument, err);
+    if (status == BERGY_OK && bergy_group_may_defer(store->writers))
+        status = bergy_group_await(store->writers, err);
+    else
+        status = end_transaction(store, &db, status, err);
+    bergy_arena_release(&scratch);
+    return status;
+}
+
+static bergy_status sql_commit(bergy_store *store, const char *branch, bergy_store_builder build,
                                void *context, bergy_error *err)
 {
-    sql_store *store = (sql_store *)base;
-    lease db;
-    bergy_arena scratch;
-    bergy_arena_init(&scratch);
-    pthread_mutex_lock(&store->write_lock);
-    bergy_status status = borrow_or_create(&db, store, &scratch, err);
-    if (status == BERGY_OK)
-        status = give_back(store, &db, write_commit(&db, branch, build, context, err));
-    pthread_mutex_unlock(&store->write_lock);
-    bergy_arena_release(&scratch);
-    return status;
+    commit_request request = {branch, build, context};
+    return write_durably((sql_store *)store, write_commit, &request, err);
 }
 
-static bergy_status commit_receipt(const lease *db, const bergy_receipt *receipt, bergy_error *err)
-{
-    BERGY_TRY(execute(db, (bergy_db_query){db->driver->begin_write}, err));
-    BERGY_TRY(check_version(db, err));
-    BERGY_TRY(insert_receipt(db, receipt, err));
-    return execute(db, (bergy_db_query){"COMMIT"}, err);
-}
-
-static bergy_status sql_write_receipt(bergy_store *base, const bergy_receipt *receipt,
+static bergy_status sql_write_receipt(bergy_store *store, const bergy_receipt *receipt,
                                       bergy_error *err)
 {
-    sql_store *store = (sql_store *)base;
-    lease db;
-    bergy_arena scratch;
-    bergy_arena_init(&scratch);
-    pthread_mutex_lock(&store->write_lock);
-    bergy_status status = borrow_or_create(&db, store, &scratch, err);
-    if (status == BERGY_OK)
-        status = give_back(store, &db, commit_receipt(&db, receipt, err));
-    pthread_mutex_unlock(&store->write_lock);
-    bergy_arena_release(&scratch);
-    return status;
+    return write_durably((sql_store *)store, write_receipt, receipt, err);
 }
 
 static void sql_take_turn(bergy_store *store, bergy_arena *arena, const uint32_t *keys,
@@ -421,6 +480,8 @@ static bergy_status sql_check(bergy_strings *out, bergy_store *store, bergy_aren
 {
     const bergy_db_driver *driver = ((sql_store *)store)->driver;
     bergy_db_rows rows;
+    /* The rest of the check must see the records as they are stored. */
+    bergy_record_cache_clear(((sql_store *)store)->records);
     BERGY_TRY(query_once(&rows, store, arena, (bergy_db_query){driver->self_check}, err));
     if (rows.count == 0)
         return bergy_fail(err, BERGY_NOT_FOUND, "there is no catalog at \"%s\"", driver->label);
@@ -435,7 +496,7 @@ static void close_store(void *resource)
     sql_store *store = resource;
     for (size_t i = 0; i < store->idle_count; i++)
         store->driver->disconnect(store->idle[i]);
-    pthread_mutex_destroy(&store->write_lock);
+    sem_destroy(&store->leases);
     pthread_mutex_destroy(&store->idle_lock);
 }
 
@@ -455,7 +516,9 @@ bergy_store *bergy_store_sql(bergy_arena *arena, const bergy_db_driver *driver)
     sql_store *store = BERGY_NEW(arena, sql_store);
     store->store.ops = &ops;
     store->driver = driver;
-    pthread_mutex_init(&store->write_lock, NULL);
+    store->records = bergy_record_cache_new(arena);
+    store->writers = bergy_group_new(arena);
+    sem_init(&store->leases, 0, CONNECTIONS_MAX);
     pthread_mutex_init(&store->idle_lock, NULL);
     bergy_arena_defer(arena, close_store, store);
     return &store->store;

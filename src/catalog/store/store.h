@@ -50,7 +50,7 @@ typedef struct bergy_store_batch {
     bergy_receipt receipt; /* If its key is taken, the commit fails with BERGY_EXISTS. */
 } bergy_store_batch;
 
-/** Fills `batch` to follow `head` while other writers wait. It may read what is committed. */
+/** Fills `batch` to follow `head` while other writers wait. It may read commits and records. */
 typedef bergy_status (*bergy_store_builder)(bergy_store_batch *batch, const bergy_commit *head,
                                             void *context, bergy_error *err);
 
