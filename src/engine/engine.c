@@ -23,6 +23,9 @@ struct bergy_engine {
     bergy_strings functions;
     bergy_arena fault_arena;
     bergy_engine_fault fault;
+    atomic_bool is_cause_claimed;
+    atomic_bool has_cause;
+    bergy_error cause; /* The first failure of a function of ours in this statement. */
 };
 
 bergy_engine *bergy_engine_new(const bergy_engine_options *options)
@@ -55,8 +58,23 @@ void bergy_engine_free(bergy_engine *engine)
     bergy_arena_release(&arena);
 }
 
+/* DuckDB carries only text, and would lose the code. */
+void bergy_engine_fail_function(bergy_engine *engine, duckdb_function_info info,
+                                const bergy_error *cause)
+{
+    if (!atomic_exchange(&engine->is_cause_claimed, true)) {
+        engine->cause = *cause;
+        atomic_store(&engine->has_cause, true);
+    }
+    duckdb_function_set_error(info, cause->message);
+}
+
 void bergy_engine_set_error(bergy_engine *engine, const char *message, bergy_error *err)
 {
+    if (atomic_exchange(&engine->has_cause, false)) {
+        *err = engine->cause;
+        return;
+    }
     bergy_arena_release(&engine->fault_arena);
     engine->fault =
         bergy_fault_read(&engine->fault_arena, message ? message : "DuckDB failed", err);
@@ -159,7 +177,8 @@ static bergy_status run_on(duckdb_result *out, bergy_engine *engine, duckdb_conn
 
 static bergy_status set_up(bergy_engine *engine, duckdb_connection connection, bergy_error *err)
 {
-    if (!bergy_values_register(connection) || !bergy_avro_register(connection))
+    if (!bergy_values_register(connection) || !bergy_avro_register(connection) ||
+        !bergy_remote_register(connection))
         return bergy_fail(err, BERGY_UNSUPPORTED, "DuckDB refuses Bergy's functions");
     duckdb_result result;
     BERGY_TRY(run_on(&result, engine, connection,
@@ -172,6 +191,14 @@ static bergy_status set_up(bergy_engine *engine, duckdb_connection connection, b
     return BERGY_OK;
 }
 
+bergy_status bergy_engine_connect_again(duckdb_connection *out, const bergy_engine *engine,
+                                        bergy_error *err)
+{
+    if (duckdb_connect(engine->database, out) != DuckDBSuccess)
+        return bergy_fail(err, BERGY_LIMIT, "cannot connect to DuckDB");
+    return BERGY_OK;
+}
+
 bergy_status bergy_engine_connect(duckdb_connection *out, bergy_engine *engine, bergy_error *err)
 {
     *out = atomic_load(&engine->connection);
@@ -179,8 +206,7 @@ bergy_status bergy_engine_connect(duckdb_connection *out, bergy_engine *engine, 
         return BERGY_OK;
     if (!engine->database)
         BERGY_TRY(open_database(engine, err));
-    if (duckdb_connect(engine->database, out) != DuckDBSuccess)
-        return bergy_fail(err, BERGY_LIMIT, "cannot connect to DuckDB");
+    BERGY_TRY(bergy_engine_connect_again(out, engine, err));
     if (set_up(engine, *out, err) != BERGY_OK) {
         duckdb_disconnect(out);
         duckdb_close(&engine->database);
@@ -202,6 +228,8 @@ static bergy_status begin(duckdb_connection *out, bergy_engine *engine, bergy_er
     if (engine->open_rows)
         bergy_rows_close(engine->open_rows);
     engine->fault = (bergy_engine_fault){.position = -1};
+    atomic_store(&engine->has_cause, false);
+    atomic_store(&engine->is_cause_claimed, false);
     BERGY_TRY(bergy_engine_connect(out, engine, err));
     return check_interrupt(engine, err);
 }

@@ -13,6 +13,10 @@ bergy_status bergy_engine_check_version(const char *version, bergy_error *err);
 /** The engine's connection, starting DuckDB if need be. The engine keeps it. */
 bergy_status bergy_engine_connect(duckdb_connection *out, bergy_engine *engine, bergy_error *err);
 
+/** Another connection to the running database, from any thread. The caller disconnects it. */
+bergy_status bergy_engine_connect_again(duckdb_connection *out, const bergy_engine *engine,
+                                        bergy_error *err);
+
 /** Run one statement to its end. On success, free `*out` with duckdb_destroy_result(). */
 bergy_status bergy_engine_run(duckdb_result *out, bergy_engine *engine, const char *sql,
                               bergy_error *err);
@@ -50,6 +54,12 @@ bergy_status bergy_native_check(duckdb_error_data outcome, const char *doing, be
 bool bergy_values_register(duckdb_connection connection);
 /** Register the function behind bergy_relations_add_avro(). */
 bool bergy_avro_register(duckdb_connection connection);
+/** Register the function behind bergy_relations_add_remote(). */
+bool bergy_remote_register(duckdb_connection connection);
+
+/** Fail a table function of ours, and have its statement fail with exactly `cause`. Any thread. */
+void bergy_engine_fail_function(bergy_engine *engine, duckdb_function_info info,
+                                const bergy_error *cause);
 
 /** Fill `err` from one of DuckDB's messages. */
 void bergy_engine_set_error(bergy_engine *engine, const char *message, bergy_error *err);

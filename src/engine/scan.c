@@ -212,9 +212,11 @@ bergy_status bergy_engine_scan(const char **out, bergy_arena *arena, bergy_engin
     scanner scan = {{arena, engine, io, schema, .kind = "data file"}, plan};
     if (options)
         scan.options = *options;
-    if (scan.options.metadata)
+    if (scan.options.metadata) {
         scan.table.name_mapping =
             bergy_json_get_string(scan.options.metadata->properties, BERGY_NAME_MAPPING_PROPERTY);
+        scan.table.table_uuid = scan.options.metadata->uuid;
+    }
     BERGY_TRY(list_outputs(&scan, err));
     bergy_buffer rows = {.arena = arena};
     if (plan && plan->tasks.count > 0) {

@@ -20,6 +20,8 @@ enum {
     COLUMN_DATA_PAGE_OFFSET = 9,
     COLUMN_DICTIONARY_PAGE_OFFSET = 11,
     COLUMN_STATISTICS = 12,
+    COLUMN_BLOOM_FILTER_OFFSET = 14,
+    COLUMN_BLOOM_FILTER_LENGTH = 15,
     STATISTICS_NULL_COUNT = 3,
     STATISTICS_MAX_VALUE = 5,
     STATISTICS_MIN_VALUE = 6,
@@ -136,6 +138,10 @@ static void read_column(bergy_parquet_chunk *chunk, bergy_thrift *reader)
             chunk->offset = read_count(reader, field);
         else if (field.id == COLUMN_DICTIONARY_PAGE_OFFSET)
             dictionary_offset = read_count(reader, field);
+        else if (field.id == COLUMN_BLOOM_FILTER_OFFSET)
+            chunk->bloom_offset = read_count(reader, field);
+        else if (field.id == COLUMN_BLOOM_FILTER_LENGTH)
+            chunk->bloom_size_bytes = read_count(reader, field);
         else if (field.id == COLUMN_STATISTICS && bergy_thrift_struct(reader, field))
             read_statistics(chunk, reader);
         else

@@ -34,6 +34,8 @@ typedef struct bergy_parquet_chunk {
     int64_t nan_count;
     bergy_bytes min; /* In the plain encoding, without a length. */
     bergy_bytes max;
+    int64_t bloom_offset;     /* Or 0 if it has no bloom filter. */
+    int64_t bloom_size_bytes; /* Or 0 if that is not recorded. */
 } bergy_parquet_chunk;
 
 typedef struct bergy_parquet_row_group {

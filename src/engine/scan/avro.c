@@ -7,6 +7,7 @@
 #include "engine/native.h"
 #include "engine/publication.h"
 #include "engine/quote.h"
+#include "engine/scan/file_function.h"
 #include "engine/suspects.h"
 
 enum {
@@ -157,14 +158,9 @@ static void add_column(duckdb_bind_info info, const char *name, const bergy_type
 
 static void bind_files(duckdb_bind_info info)
 {
-    duckdb_value id = duckdb_bind_get_parameter(info, 0);
-    const file_set *files =
-        duckdb_is_null_value(id) ? NULL : bergy_published(KIND, duckdb_get_int64(id));
-    duckdb_destroy_value(&id);
-    if (!files) {
-        duckdb_bind_set_error(info, "those files are no longer there");
+    const file_set *files = bergy_bind_published(info, KIND);
+    if (!files)
         return;
-    }
     bergy_arena scratch;
     bergy_arena_init(&scratch);
     for (size_t i = 0; i < files->stored->field_count; i++)
@@ -172,11 +168,7 @@ static void bind_files(duckdb_bind_info info)
     bergy_arena_release(&scratch);
     add_column(info, "file_index", bergy_type_of(BERGY_TYPE_LONG));
     add_column(info, "file_row_number", bergy_type_of(BERGY_TYPE_LONG));
-    uint64_t row_count = 0;
-    for (size_t i = 0; i < files->tasks.count; i++)
-        row_count += (uint64_t)files->tasks.items[i]->file.record_count;
-    duckdb_bind_set_cardinality(info, row_count, false);
-    duckdb_bind_set_bind_data(info, (void *)files, NULL);
+    duckdb_bind_set_cardinality(info, bergy_task_list_row_count(&files->tasks), false);
 }
 
 static void start_run(duckdb_init_info info)
@@ -294,17 +286,7 @@ static void read_files(duckdb_function_info info, duckdb_data_chunk output)
 
 bool bergy_avro_register(duckdb_connection connection)
 {
-    duckdb_logical_type id_type = duckdb_create_logical_type(DUCKDB_TYPE_BIGINT);
-    duckdb_table_function function = duckdb_create_table_function();
-    duckdb_table_function_set_name(function, "bergy_avro");
-    duckdb_table_function_add_parameter(function, id_type);
-    duckdb_table_function_set_bind(function, bind_files);
-    duckdb_table_function_set_init(function, start_run);
-    duckdb_table_function_set_local_init(function, start_worker);
-    duckdb_table_function_set_function(function, read_files);
-    duckdb_table_function_supports_projection_pushdown(function, true);
-    duckdb_state state = duckdb_register_table_function(connection, function);
-    duckdb_destroy_table_function(&function);
-    duckdb_destroy_logical_type(&id_type);
-    return state == DuckDBSuccess;
+    const bergy_file_function function = {"bergy_avro", bind_files, start_run, start_worker,
+                                          read_files};
+    return bergy_file_function_register(connection, &function);
 }

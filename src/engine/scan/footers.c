@@ -18,7 +18,7 @@ typedef struct worker {
 
 typedef struct reader {
     const bergy_file_request *request;
-    const bergy_task_list *tasks;
+    const bergy_sources *sources;
     bergy_parquet_outline *outlines;
     worker *workers;
 } reader;
@@ -28,22 +28,32 @@ static bergy_bytes last_bytes(bergy_bytes bytes, size_t size)
     return size < bytes.size ? (bergy_bytes){bytes.data + bytes.size - size, size} : bytes;
 }
 
-/* Some writers record a wrong size in the manifest, so it is not used. */
-static bergy_status read_outline(bergy_parquet_outline *out, bergy_arena *arena, bergy_io *io,
-                                 const char *location, bergy_error *err)
+bergy_status bergy_footer_read_end(bergy_bytes *out, bergy_bytes *end, bergy_arena *arena,
+                                   bergy_io *io, const char *location, int64_t file_size,
+                                   int64_t guess, bergy_error *err)
 {
-    bergy_io_file file;
-    BERGY_TRY(bergy_io_stat(&file, io, location, err));
-    int64_t guess = file.size < GUESS_SIZE ? file.size : GUESS_SIZE;
-    bergy_bytes end;
-    BERGY_TRY(bergy_io_read_range(&end, io, arena, location, file.size - guess, guess, err));
+    guess = file_size < guess ? file_size : guess;
+    BERGY_TRY(bergy_io_read_range(end, io, arena, location, file_size - guess, guess, err));
     size_t size;
     BERGY_TRY(
-        bergy_parquet_footer_size(&size, last_bytes(end, BERGY_PARQUET_TAIL_SIZE), file.size, err));
+        bergy_parquet_footer_size(&size, last_bytes(*end, BERGY_PARQUET_TAIL_SIZE), file_size, err));
     int64_t needed = (int64_t)size + BERGY_PARQUET_TAIL_SIZE;
     if (needed > guess)
-        BERGY_TRY(bergy_io_read_range(&end, io, arena, location, file.size - needed, needed, err));
-    bergy_bytes footer = {last_bytes(end, (size_t)needed).data, size};
+        BERGY_TRY(bergy_io_read_range(end, io, arena, location, file_size - needed, needed, err));
+    *out = (bergy_bytes){last_bytes(*end, (size_t)needed).data, size};
+    return BERGY_OK;
+}
+
+/* Some writers record a wrong size in the manifest, so it is not used. */
+static bergy_status read_outline(bergy_parquet_outline *out, bergy_arena *arena, const char *path,
+                                 bergy_error *err)
+{
+    bergy_io *io = bergy_io_local();
+    bergy_io_file file;
+    bergy_bytes footer;
+    bergy_bytes end;
+    BERGY_TRY(bergy_io_stat(&file, io, path, err));
+    BERGY_TRY(bergy_footer_read_end(&footer, &end, arena, io, path, file.size, GUESS_SIZE, err));
     return bergy_parquet_outline_decode(out, footer, err);
 }
 
@@ -58,10 +68,15 @@ static bergy_bytes keep_schema(worker *self, bergy_bytes schema)
 }
 
 /* Some tables count too few rows in a delete file. Nothing relies on that count. */
-static bool is_count_plausible(const bergy_data_file *file, int64_t row_count)
+bergy_status bergy_footer_check_count(const bergy_data_file *file, int64_t row_count,
+                                      bergy_error *err)
 {
-    return file->content == BERGY_CONTENT_DATA ? row_count == file->record_count
-                                               : row_count >= file->record_count;
+    if (file->content == BERGY_CONTENT_DATA ? row_count == file->record_count
+                                            : row_count >= file->record_count)
+        return BERGY_OK;
+    return bergy_fail(err, BERGY_CORRUPT,
+                      "it has %" PRId64 " rows, but its manifest records %" PRId64, row_count,
+                      file->record_count);
 }
 
 static bergy_status read_one(size_t index, size_t thread, void *context, bergy_error *err)
@@ -69,31 +84,30 @@ static bergy_status read_one(size_t index, size_t thread, void *context, bergy_e
     const reader *self = context;
     if (bergy_engine_is_interrupted(self->request->engine))
         return bergy_fail(err, BERGY_CANCELLED, "the statement was cancelled");
-    const bergy_data_file *file = &self->tasks->items[index]->file;
+    const bergy_data_file *file = &self->sources->local.items[index]->file;
     bergy_parquet_outline *outline = &self->outlines[index];
     bergy_arena scratch;
     bergy_arena_init(&scratch);
-    bergy_status status = read_outline(outline, &scratch, self->request->io, file->path, err);
+    bergy_status status = read_outline(outline, &scratch, self->sources->paths.items[index], err);
     if (status == BERGY_OK)
         outline->schema = keep_schema(&self->workers[thread], outline->schema);
     bergy_arena_release(&scratch);
-    if (status == BERGY_OK && !is_count_plausible(file, outline->row_count))
-        status = bergy_fail(err, BERGY_CORRUPT,
-                            "it has %" PRId64 " rows, but its manifest records %" PRId64,
-                            outline->row_count, file->record_count);
+    if (status == BERGY_OK)
+        status = bergy_footer_check_count(file, outline->row_count, err);
     if (status != BERGY_OK)
         return bergy_wrap(err, "reading %s \"%s\"", self->request->kind, file->path);
     return BERGY_OK;
 }
 
 bergy_status bergy_footers_read(const bergy_parquet_outline **out, bergy_arena *arena,
-                                const bergy_file_request *request, const bergy_task_list *tasks,
+                                const bergy_file_request *request, const bergy_sources *sources,
                                 bergy_error *err)
 {
+    const bergy_task_list *tasks = &sources->local;
     size_t threads = 1 + tasks->count / FILES_PER_THREAD;
     if (threads > bergy_parallel_cores())
         threads = bergy_parallel_cores();
-    reader self = {request, tasks, BERGY_NEW_ARRAY(arena, bergy_parquet_outline, tasks->count),
+    reader self = {request, sources, BERGY_NEW_ARRAY(arena, bergy_parquet_outline, tasks->count),
                    BERGY_NEW_ARRAY(arena, worker, threads)};
     for (size_t i = 0; i < threads; i++) {
         bergy_arena_init(&self.workers[i].arena);

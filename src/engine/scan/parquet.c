@@ -1,12 +1,12 @@
 /*
  * Files are grouped by how they must be read, which their footers tell. Each group is one
- * read_parquet().
+ * read_parquet(). Remote files that are not cached yet are left to remote/stream.h.
  */
 #include "engine/scan/parquet.h"
 
 #include "engine/quote.h"
+#include "engine/remote/stream.h"
 #include "engine/scan/footers.h"
-#include "engine/scan/projection.h"
 #include "engine/suspects.h"
 
 typedef struct file_group {
@@ -25,6 +25,21 @@ typedef struct scanner {
     bergy_buffer key;
 } scanner;
 
+static file_group *new_group(bergy_arena *arena, const bergy_projection *projection)
+{
+    bergy_field path = {.name = "path", .type = bergy_type_of(BERGY_TYPE_STRING)};
+    file_group *group = BERGY_NEW(arena, file_group);
+    *group = (file_group){*projection, bergy_values_new(arena, &path, 1)};
+    return group;
+}
+
+static void add_file(bergy_arena *arena, file_group *group, const bergy_task *task, const char *path)
+{
+    bergy_cell cell = bergy_cell_text(path);
+    bergy_values_add(group->paths, &cell);
+    BERGY_PUSH(arena, &group->tasks, task);
+}
+
 static file_group *group_of(scanner *scan, const bergy_projection *projection)
 {
     bergy_buffer key = {.arena = scan->scratch};
@@ -34,9 +49,7 @@ static file_group *group_of(scanner *scan, const bergy_projection *projection)
     file_group *group = bergy_map_get(&scan->groups, bergy_buffer_bytes(&key));
     if (group)
         return group;
-    bergy_field path = {.name = "path", .type = bergy_type_of(BERGY_TYPE_STRING)};
-    group = BERGY_NEW(scan->arena, file_group);
-    *group = (file_group){*projection, bergy_values_new(scan->arena, &path, 1)};
+    group = new_group(scan->arena, projection);
     bergy_map_put(&scan->groups, bergy_buffer_bytes(&key), group);
     return group;
 }
@@ -61,30 +74,17 @@ static bergy_status find_group(file_group **out, scanner *scan, const bergy_spec
     return BERGY_OK;
 }
 
-static bergy_status add_task(scanner *scan, const bergy_task *task,
-                             const bergy_parquet_outline *outline, bergy_error *err)
-{
-    file_group *group;
-    BERGY_TRY(find_group(&group, scan, task->spec, outline, err));
-    const char *path;
-    BERGY_TRY(bergy_io_local_path(&path, scan->request->io, scan->arena, task->file.path, err));
-    bergy_cell cell = bergy_cell_text(bergy_text_copy(scan->arena, path));
-    bergy_values_add(group->paths, &cell);
-    BERGY_PUSH(scan->arena, &group->tasks, task);
-    return BERGY_OK;
-}
-
-static const char *partition_value(const scanner *scan, const file_group *group,
+static const char *partition_value(bergy_arena *arena, const file_group *group,
                                    const bergy_field *field)
 {
-    bergy_cell *cells = BERGY_NEW_ARRAY(scan->arena, bergy_cell, group->tasks.count);
+    bergy_cell *cells = BERGY_NEW_ARRAY(arena, bergy_cell, group->tasks.count);
     for (size_t i = 0; i < group->tasks.count; i++) {
         const bergy_task *task = group->tasks.items[i];
         ptrdiff_t index = bergy_projection_identity_index(task->spec, field->id);
         assert(index >= 0 && (size_t)index < task->file.partition_count);
         cells[i] = bergy_cell_of(task->file.partition[index]);
     }
-    return bergy_relation_constant(scan->arena, field->type, cells, group->tasks.count);
+    return bergy_relation_constant(arena, field->type, cells, group->tasks.count);
 }
 
 /* Left to itself, DuckDB takes a folder "id=9" for a column, and skips NaN by the bounds. */
@@ -100,7 +100,10 @@ static const char *select_one(bergy_arena *arena, const void *files, size_t inde
     const file_group *group = files;
     bergy_values *path = bergy_values_new(arena, group->paths->columns, 1);
     bergy_values_add(path, group->paths->rows.items[index]);
-    return bergy_quote_text(arena, "SELECT * FROM %s", read_call(arena, group, path));
+    /* A cached copy need not hold a column that is asked for only because one must be. */
+    return bergy_quote_text(arena, "SELECT %s FROM %s",
+                            group->projection.is_blind ? "count(*)" : "*",
+                            read_call(arena, group, path));
 }
 
 static void add_suspects(const scanner *scan, const file_group *group)
@@ -112,22 +115,28 @@ static void add_suspects(const scanner *scan, const file_group *group)
     bergy_suspects_add(scan->arena, &suspects);
 }
 
-static bergy_relation relation_of(const scanner *scan, const file_group *group)
+static const char *from_of(bergy_arena *arena, const file_group *group)
 {
     const bergy_projection *projection = &group->projection;
-    const char *from = read_call(scan->arena, group, group->paths);
-    add_suspects(scan, group);
-    if (projection->constants.count > 0) {
-        bergy_buffer sql = {.arena = scan->arena};
-        bergy_buffer_print(&sql, "(SELECT *, file_index, file_row_number");
-        for (size_t i = 0; i < projection->constants.count; i++) {
-            const bergy_field *field = projection->constants.items[i];
-            bergy_quote(&sql, ", %s AS p%d", partition_value(scan, group, field), field->id);
-        }
-        bergy_quote(&sql, " FROM %s)", from);
-        from = bergy_buffer_text(&sql);
+    const char *from = read_call(arena, group, group->paths);
+    if (projection->constants.count == 0)
+        return from;
+    bergy_buffer sql = {.arena = arena};
+    bergy_buffer_print(&sql, "(SELECT *, file_index, file_row_number");
+    for (size_t i = 0; i < projection->constants.count; i++) {
+        const bergy_field *field = projection->constants.items[i];
+        bergy_quote(&sql, ", %s AS p%d", partition_value(arena, group, field), field->id);
     }
-    return (bergy_relation){from, projection->columns, group->tasks};
+    bergy_quote(&sql, " FROM %s)", from);
+    return bergy_buffer_text(&sql);
+}
+
+const char *bergy_parquet_from(bergy_arena *arena, const bergy_projection *projection,
+                               const bergy_task *task, const char *path)
+{
+    file_group *group = new_group(arena, projection);
+    add_file(arena, group, task, path);
+    return from_of(arena, group);
 }
 
 static bergy_status add_relations(bergy_relations *out, scanner *scan, const bergy_task_list *tasks,
@@ -135,15 +144,27 @@ static bergy_status add_relations(bergy_relations *out, scanner *scan, const ber
 {
     const bergy_file_request *request = scan->request;
     const bergy_parquet_outline *outlines;
+    bergy_sources sources;
     BERGY_TRY(bergy_name_mapping_parse(&scan->mapping, scan->scratch, request->name_mapping, err));
-    BERGY_TRY(bergy_footers_read(&outlines, scan->scratch, request, tasks, err));
-    for (size_t i = 0; i < tasks->count; i++) {
-        if (add_task(scan, tasks->items[i], &outlines[i], err) != BERGY_OK)
-            return bergy_wrap(err, "reading %s \"%s\"", request->kind, tasks->items[i]->file.path);
+    BERGY_TRY(bergy_sources_find(&sources, request, scan->mapping, tasks, err));
+    BERGY_TRY(bergy_footers_read(&outlines, scan->scratch, request, &sources, err));
+    for (size_t i = 0; i < sources.local.count; i++) {
+        const bergy_task *task = sources.local.items[i];
+        file_group *group;
+        if (find_group(&group, scan, task->spec, &outlines[i], err) != BERGY_OK)
+            return bergy_wrap(err, "reading %s \"%s\"", request->kind, task->file.path);
+        add_file(scan->arena, group, task, sources.paths.items[i]);
     }
-    for (size_t i = 0; i < scan->groups.entries.count; i++)
-        BERGY_PUSH(scan->arena, out, relation_of(scan, scan->groups.entries.items[i].value));
-    return BERGY_OK;
+    for (size_t i = 0; i < scan->groups.entries.count; i++) {
+        const file_group *group = scan->groups.entries.items[i].value;
+        add_suspects(scan, group);
+        BERGY_PUSH(
+            scan->arena, out,
+            (bergy_relation){from_of(scan->arena, group), group->projection.columns, group->tasks});
+    }
+    if (sources.remote.count == 0)
+        return BERGY_OK;
+    return bergy_relations_add_remote(out, request, &sources.remote, err);
 }
 
 bergy_status bergy_relations_add_parquet(bergy_relations *out, const bergy_file_request *request,

@@ -311,6 +311,8 @@ static bergy_status read_members(members *out, projector *p, const bergy_type *t
             BERGY_TRY(read_field(&read, p, field, stored, member));
             request(&out->requested, p, stored, name, &read);
             out->last = read;
+            if (!input)
+                p->projection->reads[stored->node - p->asked->file->children] = true;
         } else {
             BERGY_TRY(absent_value(&read.value, p, field));
         }
@@ -321,6 +323,7 @@ static bergy_status read_members(members *out, projector *p, const bergy_type *t
         out->last = read_witness(p, &group->fields[0]);
         request(&out->requested, p, &group->fields[0], "witness", &out->last);
         out->are_as_read = false;
+        p->projection->is_blind = !input;
     }
     return BERGY_OK;
 }
@@ -404,7 +407,7 @@ static bergy_status read_field(reading *out, projector *p, const bergy_field *fi
 bergy_status bergy_projection_make(bergy_projection *out, bergy_arena *arena,
                                    const bergy_projection_request *asked, bergy_error *err)
 {
-    *out = (bergy_projection){0};
+    *out = (bergy_projection){.reads = BERGY_NEW_ARRAY(arena, bool, asked->file->child_count)};
     bergy_stored_schema file;
     BERGY_TRY(bergy_stored_schema_make(&file, arena, asked->file, asked->mapping, err));
     projector p = {arena, asked, out, .by_name = file.needs_names, .err = err};

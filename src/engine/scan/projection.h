@@ -23,6 +23,8 @@ typedef struct bergy_projection {
     /* The fields whose value is the file's partition's. The caller provides each as p<id>. */
     BERGY_VECTOR(const bergy_field *) constants;
     bergy_strings columns; /* For each of the table's, an expression over those. */
+    bool *reads;           /* For each of the file's columns, whether they use it. */
+    bool is_blind;         /* They use none. */
 } bergy_projection;
 
 /** BERGY_UNSUPPORTED names what we cannot read in the files. */

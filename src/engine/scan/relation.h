@@ -19,6 +19,7 @@ typedef struct bergy_file_request {
     const bergy_schema *schema;
     const char *name_mapping; /* The JSON of the table's property, or NULL. */
     const char *kind;         /* For errors: "data file" or "delete file". */
+    const char *table_uuid;   /* Or NULL. It keeps tables apart in the cache of remote files. */
 } bergy_file_request;
 
 /** Files that one table function reads. */
