@@ -2,7 +2,8 @@
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(CORE REQUIRED IMPORTED_TARGET jansson sqlite3 libdeflate libzstd snappy zlib)
+pkg_check_modules(CORE REQUIRED IMPORTED_TARGET jansson sqlite3 libpq libdeflate libzstd snappy
+                  zlib)
 pkg_check_modules(NETWORK REQUIRED IMPORTED_TARGET libcurl>=7.85 expat libcrypto)
 pkg_check_modules(PROGRAM REQUIRED IMPORTED_TARGET libedit libmicrohttpd>=0.9.75)
 find_library(ROARING_LIBRARY roaring REQUIRED)

@@ -31,7 +31,8 @@ BERGY_API const char *bergy_version(void);
 /** A catalog, and the storage of its tables. Thread-safe. */
 typedef struct bergy_lake bergy_lake;
 
-/** Creates nothing: a folder that does not exist reads as empty. Options: "name", "warehouse". */
+/** Creates nothing: a folder that does not exist reads as empty. Options: "name", "warehouse",
+ * "catalog". */
 BERGY_API bergy_status bergy_lake_open(bergy_lake **out, const char *folder,
                                        const char *const *options, bergy_error *err);
 BERGY_API void bergy_lake_free(bergy_lake *lake);

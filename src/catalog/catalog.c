@@ -24,18 +24,34 @@ static bergy_status locate(bergy_catalog *catalog, const bergy_catalog_options *
                            bergy_error *err)
 {
     bergy_arena *arena = &catalog->arena;
-    if (bergy_location_resolve(&catalog->home, arena, options->lake, err) != BERGY_OK)
+    if (bergy_location_resolve(&catalog->folder_location, arena, options->lake, err) != BERGY_OK)
         return bergy_wrap(err, "opening the lake");
-    BERGY_TRY(bergy_location_to_path(&catalog->folder, catalog->home, err));
+    BERGY_TRY(bergy_location_to_path(&catalog->folder, catalog->folder_location, err));
     BERGY_TRY(bergy_config_read(&catalog->config, arena, catalog->folder, err));
     catalog->warehouse = catalog->config.warehouse;
     if (!catalog->warehouse)
-        catalog->warehouse = bergy_location_join(arena, catalog->home, "warehouse");
+        catalog->warehouse = bergy_location_join(arena, catalog->folder_location, "warehouse");
     if (options->warehouse)
         BERGY_TRY(bergy_location_resolve(&catalog->warehouse, arena, options->warehouse, err));
     /* Metadata is JSON, which could not record any other path faithfully. */
     if (!bergy_utf8_is_valid(bergy_bytes_of(catalog->warehouse)))
         return bergy_fail(err, BERGY_INVALID, "the path of the warehouse is not valid UTF-8");
+    return BERGY_OK;
+}
+
+static bergy_status open_store(bergy_catalog *catalog, const bergy_catalog_options *options,
+                               bergy_error *err)
+{
+    const char *url = options->url ? options->url : catalog->config.catalog;
+    if (options->store)
+        catalog->store = options->store;
+    else if (!url)
+        catalog->store = bergy_store_sqlite(&catalog->arena, catalog->folder);
+    else if (bergy_text_starts_with(url, "postgresql://") ||
+             bergy_text_starts_with(url, "postgres://"))
+        return bergy_store_postgres(&catalog->store, &catalog->arena, url, err);
+    else /* Not quoted, as it may hold a password. */
+        return bergy_fail(err, BERGY_UNSUPPORTED, "a catalog's URL must start with postgresql://");
     return BERGY_OK;
 }
 
@@ -48,7 +64,8 @@ bergy_status bergy_catalog_open(bergy_catalog **out, const bergy_catalog_options
     bergy_arena *arena = &catalog->arena;
     bergy_arena_init(arena);
     *out = NULL;
-    if (locate(catalog, options, err) != BERGY_OK) {
+    if (locate(catalog, options, err) != BERGY_OK ||
+        open_store(catalog, options, err) != BERGY_OK) {
         bergy_catalog_close(catalog);
         return bergy_failure(err);
     }
@@ -56,7 +73,6 @@ bergy_status bergy_catalog_open(bergy_catalog **out, const bergy_catalog_options
     catalog->name = bergy_text_copy(arena, name ? name : "lakehouse");
     catalog->user = process_user(arena);
     catalog->io = options->io ? options->io : bergy_storage_new(arena, catalog->config.storage);
-    catalog->store = options->store ? options->store : bergy_store_sqlite(arena, catalog->folder);
     catalog->cache = bergy_cache_new(
         arena, catalog->io, options->cache_size ? options->cache_size : DEFAULT_CACHE_SIZE);
     *out = catalog;
@@ -94,6 +110,17 @@ bergy_strings bergy_catalog_allowed_locations(const bergy_catalog *catalog)
 const bergy_json *bergy_catalog_storage_settings(const bergy_catalog *catalog)
 {
     return catalog->config.storage;
+}
+
+bergy_store *bergy_catalog_store(const bergy_catalog *catalog)
+{
+    return catalog->store;
+}
+
+bergy_status bergy_catalog_home(const char **out, const bergy_catalog *catalog, bergy_arena *arena,
+                                bergy_error *err)
+{
+    return catalog->store->ops->read_home(out, catalog->store, arena, err);
 }
 
 bergy_io *bergy_catalog_io(const bergy_catalog *catalog)

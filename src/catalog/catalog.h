@@ -17,6 +17,7 @@ typedef struct bergy_catalog_options {
     size_t cache_size;         /* Bytes of metadata files to keep parsed. Default: 16 MiB. */
     bergy_io *io;              /* Borrowed. Default: every backend. */
     struct bergy_store *store; /* Borrowed. Default: SQLite, in the lake. */
+    const char *url;           /* Of a catalog that is not in the lake's folder. */
 } bergy_catalog_options;
 
 /** Creates nothing: a lake that does not exist yet reads as empty. */
@@ -33,6 +34,8 @@ const char *bergy_catalog_warehouse(const bergy_catalog *catalog);
 bergy_strings bergy_catalog_allowed_locations(const bergy_catalog *catalog);
 /** NULL if there are none. They may hold secrets. */
 const bergy_json *bergy_catalog_storage_settings(const bergy_catalog *catalog);
+/** For catalog/store/item.h and backup.h. */
+struct bergy_store *bergy_catalog_store(const bergy_catalog *catalog);
 bergy_io *bergy_catalog_io(const bergy_catalog *catalog);
 
 /** Whether it is reached over Iceberg's REST API, and so has no store, commits or refs of ours. */

@@ -180,9 +180,11 @@ static bergy_status build_batch(bergy_store_batch *batch, const bergy_commit *he
                                          bergy_json_text(batch->arena, txn->receipt_body)};
     for (size_t i = 0; i < txn->steps.count; i++) {
         const bergy_step *step = &txn->steps.items[i];
-        if (step->claim)
-            BERGY_PUSH(batch->arena, &batch->claims,
-                       (bergy_claim){step->claim, step->id, txn->catalog->home});
+        bergy_claim claim = {step->claim, step->id};
+        if (!step->claim)
+            continue;
+        BERGY_TRY(bergy_catalog_home(&claim.home, txn->catalog, batch->arena, err));
+        BERGY_PUSH(batch->arena, &batch->claims, claim);
     }
     return bergy_tree_update(&batch->commit.root, batch, txn->catalog->store,
                              add_drafts(batch, txn), err);

@@ -9,7 +9,8 @@
 
 static bergy_status check_keys(const bergy_json *document, bergy_error *err)
 {
-    static const char *const KEYS[] = {"name", "warehouse", "allowed-locations", "storage"};
+    static const char *const KEYS[] = {"name", "catalog", "warehouse", "allowed-locations",
+                                       "storage"};
     if (bergy_json_kind_of(document) != BERGY_JSON_OBJECT)
         return bergy_fail(err, BERGY_INVALID, "it must hold a JSON object");
     for (bergy_json_member member = {0}; bergy_json_next(&member, document);) {
@@ -53,6 +54,7 @@ static bergy_status parse(bergy_config *out, bergy_arena *arena, const char *fol
     BERGY_TRY(bergy_json_read_string(&out->name, document, "name", BERGY_OPTIONAL, err));
     if (out->name && !*out->name)
         return bergy_fail(err, BERGY_INVALID, "\"name\" is empty");
+    BERGY_TRY(bergy_json_read_string(&out->catalog, document, "catalog", BERGY_OPTIONAL, err));
     BERGY_TRY(bergy_json_read_string(&out->warehouse, document, "warehouse", BERGY_OPTIONAL, err));
     if (out->warehouse)
         BERGY_TRY(resolve(&out->warehouse, arena, folder, out->warehouse, err));

@@ -8,6 +8,7 @@
 /** What the file leaves out is NULL or empty. Locations are resolved. */
 typedef struct bergy_config {
     const char *name;
+    const char *catalog; /* A URL. */
     const char *warehouse;
     bergy_strings allowed_locations;
     const bergy_json *storage; /* For bergy_storage_new(). */

@@ -13,7 +13,7 @@ struct bergy_catalog {
     bergy_arena arena;
     const char *name;
     const char *folder;
-    const char *home; /* The folder, as a location. */
+    const char *folder_location;
     const char *warehouse;
     bergy_config config;
     const char *user;
@@ -95,6 +95,10 @@ struct bergy_txn {
     bergy_tracker files;
     bergy_tracker attempt_files;
 };
+
+/** What this lake is called in its claims. */
+bergy_status bergy_catalog_home(const char **out, const bergy_catalog *catalog, bergy_arena *arena,
+                                bergy_error *err);
 
 /** The object with that key, staged or stored, or NULL. */
 bergy_status bergy_txn_get(const bergy_object **out, bergy_txn *txn, bergy_bytes key,

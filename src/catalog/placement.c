@@ -78,7 +78,8 @@ bergy_status bergy_txn_claim(const char **out, bergy_txn *txn, const char *locat
     *out = NULL;
     BERGY_TRY(bergy_location_resolve(&resolved, arena, location, err));
     /* These may be empty now, but will hold the catalog and other tables. */
-    if (contains(arena, resolved, catalog->home) || contains(arena, resolved, catalog->warehouse))
+    if (contains(arena, resolved, catalog->folder_location) ||
+        contains(arena, resolved, catalog->warehouse))
         return BERGY_OK;
     bergy_status status = bergy_io_list(catalog->io, resolved, stop_at_file, NULL, err);
     if (status == BERGY_OK)
@@ -89,7 +90,9 @@ bergy_status bergy_txn_claim(const char **out, bergy_txn *txn, const char *locat
     if (uuid)
         BERGY_TRY(bergy_receipt_read(&reservation, txn->catalog, arena,
                                      reservation_key(txn, resolved, uuid), err));
-    if (bergy_text_equal(reservation.body, catalog->home))
+    const char *home;
+    BERGY_TRY(bergy_catalog_home(&home, catalog, arena, err));
+    if (bergy_text_equal(reservation.body, home))
         *out = resolved;
     return BERGY_OK;
 }
@@ -102,8 +105,8 @@ bergy_status bergy_txn_reserve_location(bergy_txn *txn, const bergy_metadata *ta
     if (!resolved)
         return BERGY_OK;
     bergy_receipt reservation = {.key = reservation_key(txn, resolved, table->uuid),
-                                 .expires_ms = bergy_clock_now_ms() + RESERVATION_MS,
-                                 .body = txn->catalog->home};
+                                 .expires_ms = bergy_clock_now_ms() + RESERVATION_MS};
+    BERGY_TRY(bergy_catalog_home(&reservation.body, txn->catalog, &txn->arena, err));
     return bergy_receipt_write(txn->catalog, &reservation, err);
 }
 

@@ -52,6 +52,7 @@ extern const bergy_command bergy_command_scan;
 extern const bergy_command bergy_command_plan;
 extern const bergy_command bergy_command_serve;
 extern const bergy_command bergy_command_check;
+extern const bergy_command bergy_command_catalog;
 extern const bergy_command bergy_command_demo;
 
 #endif

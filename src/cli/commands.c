@@ -1,12 +1,21 @@
 #include "cli/commands.h"
 
 const bergy_command *const bergy_commands[] = {
-    &bergy_command_sql,   &bergy_command_load,  &bergy_command_scan, &bergy_command_plan,
-    &bergy_command_serve, &bergy_command_check, &bergy_command_demo, NULL,
+    &bergy_command_sql,
+    &bergy_command_load,
+    &bergy_command_scan,
+    &bergy_command_plan,
+    &bergy_command_serve,
+    &bergy_command_check,
+    &bergy_command_catalog,
+    &bergy_command_demo,
+    /* The end of the list. */
+    NULL,
 };
 
 const bergy_option bergy_global_options[] = {
     {"lake", "DIR", "the lake's folder (default: $BERGY_LAKE, else ./lake)"},
+    {"catalog", "URL", "postgresql://... (default: SQLite, in the lake's folder)"},
     {"warehouse", "LOCATION", "where new tables go, such as s3://BUCKET/PATH; it is remembered"},
     {"format", "FORMAT", "table (default), csv, json or jsonl"},
     {"spreadsheet", NULL, "with csv: mark the encoding, and keep text from being run as formulas"},

@@ -23,6 +23,7 @@ bergy_status bergy_call_catalog(bergy_catalog **out, bergy_call *call, bergy_err
 {
     bergy_catalog_options options = {.lake = bergy_call_lake(call)};
     options.warehouse = bergy_call_value(call, "warehouse");
+    options.url = bergy_call_value(call, "catalog");
     if (options.lake[0] == '\0')
         return bergy_call_fail(call, err, "option --lake needs a folder");
     BERGY_TRY(bergy_catalog_open(out, &options, err));

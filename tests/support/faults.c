@@ -165,13 +165,22 @@ static bergy_status read_receipt(bergy_receipt *out, bergy_store *store, bergy_a
     return real(store)->ops->read_receipt(out, real(store), arena, key, err);
 }
 
+static bergy_status read_home(const char **out, bergy_store *store, bergy_arena *arena,
+                              bergy_error *err)
+{
+    BERGY_TRY(enter_store(store, err));
+    return real(store)->ops->read_home(out, real(store), arena, err);
+}
+
 bergy_catalog *test_faults_open(test_faults **out, const char *lake)
 {
-    static const bergy_store_ops ops = {read_ref, read_commit, read_record, read_claims,
-                                        commit,   take_turn,   check,       read_receipt};
+    static const bergy_store_ops ops = {read_ref,    read_commit,  read_record,
+                                        read_claims, commit,       take_turn,
+                                        check,       read_receipt, .read_home = read_home};
     test_faults *self = BERGY_NEW(test_arena, test_faults);
     self->store.ops = &ops;
     self->real = bergy_store_sqlite(test_arena, lake);
+    self->store.pool = self->real->pool;
     bergy_io_hooks hooks = {before_io, after_io, self};
     *out = self;
     return test_open_catalog((bergy_catalog_options){

@@ -17,11 +17,13 @@ enum {
     TURN_TIMEOUT_US = 10 * 1000 * 1000,
     /* With more keys than this, one lock on all keys is cheaper. */
     TURN_KEYS_MAX = 64,
+    COLUMNS_MAX = 64,
 };
 
 typedef struct sqlite_driver {
     bergy_db_driver driver;
     const char *path;
+    const char *folder; /* NULL for a backup. */
     const char *lock_path;
 } sqlite_driver;
 
@@ -29,7 +31,7 @@ struct bergy_db_connection {
     bergy_arena arena;
     const char *path;
     sqlite3 *db;
-    bergy_map statements; /* By the address of their text. */
+    bergy_map statements; /* By their text. */
     int64_t busy_since_us;
 };
 
@@ -108,15 +110,16 @@ static bergy_status sqlite_connect(bergy_db_connection **out, const bergy_db_dri
     return BERGY_OK;
 }
 
-static bergy_status build_draft(const char *draft, const char *path, const char *script,
+static bergy_status build_draft(const char *draft, const sqlite_driver *sqlite, const char *script,
                                 bergy_error *err)
 {
     sqlite3 *db = NULL;
+    const char *end = sqlite->folder ? "COMMIT; PRAGMA journal_mode = WAL" : "COMMIT";
     bool built = sqlite3_open(draft, &db) == SQLITE_OK &&
                  sqlite3_exec(db, "PRAGMA journal_mode = OFF; BEGIN", NULL, NULL, NULL) == 0 &&
                  sqlite3_exec(db, script, NULL, NULL, NULL) == SQLITE_OK &&
-                 sqlite3_exec(db, "COMMIT; PRAGMA journal_mode = WAL", NULL, NULL, NULL) == 0;
-    bergy_status status = built ? BERGY_OK : fail_sqlite(db, path, err);
+                 sqlite3_exec(db, end, NULL, NULL, NULL) == 0;
+    bergy_status status = built ? BERGY_OK : fail_sqlite(db, sqlite->path, err);
     sqlite3_close(db);
     return status;
 }
@@ -130,7 +133,7 @@ static bergy_status sqlite_create(const bergy_db_driver *driver, const char *scr
     bergy_arena scratch;
     bergy_arena_init(&scratch);
     const char *draft = bergy_text_format(&scratch, "%s.%s", path, bergy_random_uuid(&scratch));
-    bergy_status status = build_draft(draft, path, script, err);
+    bergy_status status = build_draft(draft, (const sqlite_driver *)driver, script, err);
     if (status == BERGY_OK && renameat2(AT_FDCWD, draft, AT_FDCWD, path, RENAME_NOREPLACE) != 0 &&
         errno != EEXIST && link(draft, path) != 0 && errno != EEXIST)
         status = bergy_fail(err, BERGY_IO, "cannot create the catalog \"%s\": %m", path);
@@ -155,43 +158,53 @@ static int bind_value(sqlite3_stmt *statement, int index, const bergy_db_value *
     }
 }
 
-static const bergy_db_value *read_row(bergy_arena *arena, sqlite3_stmt *statement)
+static void read_row(bergy_db_value *row, size_t count, sqlite3_stmt *statement)
 {
-    int count = sqlite3_column_count(statement);
-    bergy_db_value *row = BERGY_NEW_ARRAY(arena, bergy_db_value, (size_t)count);
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < (int)count; i++) {
         int type = sqlite3_column_type(statement, i);
         if (type == SQLITE_INTEGER) {
-            row[i].kind = BERGY_DB_INTEGER;
-            row[i].integer = sqlite3_column_int64(statement, i);
-        } else if (type != SQLITE_NULL) {
+            row[i] = bergy_db_integer(sqlite3_column_int64(statement, i));
+        } else if (type == SQLITE_NULL) {
+            row[i] = (bergy_db_value){.kind = BERGY_DB_NULL};
+        } else {
             bergy_bytes bytes = {sqlite3_column_blob(statement, i)};
             bytes.size = (size_t)sqlite3_column_bytes(statement, i);
+            row[i] = bergy_db_bytes(bytes);
             row[i].kind = type == SQLITE_BLOB ? BERGY_DB_BYTES : BERGY_DB_TEXT;
-            row[i].bytes = bergy_bytes_copy(arena, bytes);
         }
     }
-    return row;
 }
 
-static bergy_status sqlite_run(bergy_db_rows *out, bergy_db_connection *connection,
-                               bergy_arena *arena, bergy_db_query query, bergy_error *err)
+static bergy_status run_statement(bergy_db_connection *connection, sqlite3_stmt *statement,
+                                  bergy_db_query query, bergy_db_visitor visit, void *context,
+                                  bergy_error *err)
 {
-    uintptr_t address = (uintptr_t)query.sql;
-    sqlite3_stmt *statement = bergy_map_get(&connection->statements, BERGY_KEY(address));
+    bergy_db_value row[COLUMNS_MAX];
+    int code = SQLITE_OK;
+    for (size_t i = 0; code == SQLITE_OK && i < query.parameter_count; i++)
+        code = bind_value(statement, (int)i + 1, &query.parameters[i]);
+    while (code == SQLITE_OK && (code = sqlite3_step(statement)) == SQLITE_ROW) {
+        size_t count = (size_t)sqlite3_column_count(statement);
+        if (count > COLUMNS_MAX)
+            return bergy_fail(err, BERGY_CORRUPT, "\"%s\" is not a Bergy catalog",
+                              connection->path);
+        read_row(row, count, statement);
+        BERGY_TRY(visit(row, count, context, err));
+        code = SQLITE_OK;
+    }
+    return code == SQLITE_DONE ? BERGY_OK : fail_sqlite(connection->db, connection->path, err);
+}
+
+static bergy_status sqlite_run(bergy_db_connection *connection, bergy_db_query query,
+                               bergy_db_visitor visit, void *context, bergy_error *err)
+{
+    sqlite3_stmt *statement = bergy_map_get(&connection->statements, bergy_bytes_of(query.sql));
     if (!statement) {
         if (sqlite3_prepare_v2(connection->db, query.sql, -1, &statement, NULL) != SQLITE_OK)
             return fail_sqlite(connection->db, connection->path, err);
-        bergy_map_put(&connection->statements, BERGY_KEY(address), statement);
+        bergy_map_put(&connection->statements, bergy_bytes_of(query.sql), statement);
     }
-    int code = SQLITE_OK;
-    for (int i = 0; code == SQLITE_OK && i < sqlite3_bind_parameter_count(statement); i++)
-        code = bind_value(statement, i + 1, &query.parameters[i]);
-    if (code == SQLITE_OK)
-        while ((code = sqlite3_step(statement)) == SQLITE_ROW)
-            BERGY_PUSH(arena, out, read_row(arena, statement));
-    bergy_status status =
-        code == SQLITE_DONE ? BERGY_OK : fail_sqlite(connection->db, connection->path, err);
+    bergy_status status = run_statement(connection, statement, query, visit, context, err);
     sqlite3_reset(statement);
     sqlite3_clear_bindings(statement);
     return status;
@@ -237,22 +250,47 @@ static void sqlite_take_turn(const bergy_db_driver *driver, bergy_arena *arena,
     }
 }
 
-bergy_store *bergy_store_sqlite(bergy_arena *arena, const char *folder)
+static bergy_status sqlite_read_home(const char **out, const bergy_db_driver *driver,
+                                     bergy_arena *arena, bergy_error *err)
+{
+    return bergy_location_resolve(out, arena, ((const sqlite_driver *)driver)->folder, err);
+}
+
+static sqlite_driver *new_driver(bergy_arena *arena, const char *path)
 {
     sqlite_driver *sqlite = BERGY_NEW(arena, sqlite_driver);
-    sqlite->path = bergy_location_join(arena, folder, "catalog.db");
-    sqlite->lock_path = bergy_location_join(arena, folder, "catalog.lock");
+    sqlite->path = bergy_text_copy(arena, path);
     sqlite->driver = (bergy_db_driver){
         .label = sqlite->path,
         .serial_type = "INTEGER",
+        .key_type = "TEXT",
         .bytes_type = "BLOB",
+        .begin_read = "BEGIN",
         .begin_write = "BEGIN IMMEDIATE",
         .self_check = "PRAGMA integrity_check",
+        .list_columns = "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c"
+                        " WHERE t.type = 'table' AND t.name GLOB 'bergy_*' ORDER BY t.name, c.cid",
+        /* Each has a page cache, and reads are brief, so more would only cost memory. */
+        .readers_max = 7,
         .connect = sqlite_connect,
         .create = sqlite_create,
         .run = sqlite_run,
         .disconnect = sqlite_disconnect,
-        .take_turn = sqlite_take_turn,
     };
+    return sqlite;
+}
+
+bergy_store *bergy_store_sqlite(bergy_arena *arena, const char *folder)
+{
+    sqlite_driver *sqlite = new_driver(arena, bergy_location_join(arena, folder, "catalog.db"));
+    sqlite->folder = bergy_text_copy(arena, folder);
+    sqlite->lock_path = bergy_location_join(arena, folder, "catalog.lock");
+    sqlite->driver.take_turn = sqlite_take_turn;
+    sqlite->driver.read_home = sqlite_read_home;
     return bergy_store_sql(arena, &sqlite->driver);
+}
+
+bergy_store *bergy_store_sqlite_file(bergy_arena *arena, const char *path)
+{
+    return bergy_store_sql(arena, &new_driver(arena, path)->driver);
 }

@@ -6,6 +6,7 @@
 #define BERGY_CATALOG_STORE_STORE_H
 
 #include "base/text.h"
+#include "catalog/store/item.h"
 
 #define BERGY_STORE_FORMAT_VERSION 1
 #define BERGY_MAIN_BRANCH "main"
@@ -48,6 +49,7 @@ typedef struct bergy_store_batch {
     bergy_claims claims;
     bergy_commit commit;
     bergy_receipt receipt; /* If its key is taken, the commit fails with BERGY_EXISTS. */
+    BERGY_VECTOR(bergy_item_edit) items; /* If one conflicts, so does the commit. */
 } bergy_store_batch;
 
 /** Fills `batch` to follow `head` while other writers wait. It may read commits and records. */
@@ -91,14 +93,22 @@ typedef struct bergy_store_ops {
     /** Durably. BERGY_EXISTS if its key is taken. */
     bergy_status (*write_receipt)(bergy_store *store, const bergy_receipt *receipt,
                                   bergy_error *err);
+
+    /** What this lake is called in its claims. It is the same for every process. */
+    bergy_status (*read_home)(const char **out, bergy_store *store, bergy_arena *arena,
+                              bergy_error *err);
 } bergy_store_ops;
 
 /** Stores embed this as their first member. */
 struct bergy_store {
     const bergy_store_ops *ops;
+    struct bergy_pool *pool; /* Its database, for item.h and backup.h. */
 };
 
 /** The store in a lake's folder. It lives as long as `arena`, and opens nothing until used. */
 bergy_store *bergy_store_sqlite(bergy_arena *arena, const char *folder);
+/** The same for the database at a libpq URL. The first write makes its tables. */
+bergy_status bergy_store_postgres(bergy_store **out, bergy_arena *arena, const char *url,
+                                  bergy_error *err);
 
 #endif
