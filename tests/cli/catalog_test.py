@@ -1,4 +1,4 @@
-"""bergy catalog backup and restore. tests/interop/postgres_test.py does the same with PostgreSQL."""
+"""bergy catalog backup and restore, on SQLite."""
 
 import sqlite3
 from contextlib import closing

@@ -26,7 +26,7 @@ class Postgres:
         self.owner = {"cwd": self.folder, "user": "nobody" if os.geteuid() == 0 else None}
         if self.owner["user"]:
             shutil.chown(self.folder, self.owner["user"])
-        options = "-D data -U admin -E UTF8 --no-locale --no-sync".split()
+        options = ["-D", "data", "-U", "admin", "-E", "UTF8", "--no-locale", "--no-sync"]
         subprocess.run(
             [self.programs / "initdb", *options], check=True, capture_output=True, **self.owner
         )
