@@ -9,6 +9,14 @@ from support.server import Server
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 
+@pytest.fixture(autouse=True)
+def read_cache(tmp_path_factory, monkeypatch):
+    """Each test starts with an empty cache of remote files, and leaves the user's alone."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("BERGY_CACHE_DIR", str(folder))
+    return folder
+
+
 @pytest.fixture
 def lake(tmp_path):
     return Lake(tmp_path / "lake")

@@ -1,9 +1,12 @@
 /* bergy scan and bergy plan: a table by its path, with no catalog. */
 #include <string.h>
 
+#include "catalog/config.h"
+#include "cli/lake.h"
 #include "cli/output.h"
 #include "sql/plain_filter.h"
 #include "sql/where.h"
+#include "storage/location.h"
 #include "table/plan.h"
 #include "table/standalone.h"
 
@@ -34,6 +37,21 @@ static bergy_status parse_where(const bergy_span **out, bergy_call *call, bergy_
     return BERGY_OK;
 }
 
+/* The lake lends a remote table its storage settings, and nothing else. */
+static bergy_status open_storage(bergy_io **out, const bergy_call *call, bergy_error *err)
+{
+    const char *path = call->operands.items[0];
+    bergy_config config = {0};
+    if (bergy_location_scheme(path) != BERGY_SCHEME_OTHER) {
+        const char *lake;
+        BERGY_TRY(bergy_location_resolve(&lake, call->arena, bergy_call_lake(call), err));
+        BERGY_TRY(bergy_location_to_path(&lake, lake, err));
+        BERGY_TRY(bergy_config_read(&config, call->arena, lake, err));
+    }
+    *out = bergy_standalone_io(call->arena, path, config.storage);
+    return BERGY_OK;
+}
+
 static bergy_status open_target(target *out, bergy_call *call, bergy_error *err)
 {
     const char *snapshot = bergy_call_value(call, "snapshot");
@@ -41,8 +59,9 @@ static bergy_status open_target(target *out, bergy_call *call, bergy_error *err)
     if (snapshot && !bergy_text_to_int64(&id, snapshot))
         return bergy_call_fail(call, err, "option --snapshot needs an id, not \"%s\"", snapshot);
 
-    *out = (target){.io = bergy_io_local(), .engine = bergy_engine_new(NULL)};
+    *out = (target){.engine = bergy_engine_new(NULL)};
     bergy_arena_defer(call->arena, free_engine, out->engine);
+    BERGY_TRY(open_storage(&out->io, call, err));
     BERGY_TRY(parse_where(&out->where, call, err));
     BERGY_TRY(
         bergy_standalone_open(&out->metadata, call->arena, out->io, call->operands.items[0], err));

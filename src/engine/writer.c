@@ -4,11 +4,13 @@
 #include <dirent.h>
 #include <unistd.h>
 
+#include "base/parallel.h"
 #include "base/system.h"
 #include "engine/copy.h"
 #include "engine/key.h"
 #include "engine/quote.h"
 #include "format/metrics.h"
+#include "storage/location.h"
 #include "table/footer.h"
 #include "table/layout.h"
 #include "table/manifests.h"
@@ -19,9 +21,15 @@ enum {
     REPORT_KEYS = 5,
 };
 
+enum {
+    UPLOADS_AT_ONCE = 8
+};
+
 typedef struct staged_file {
     const char *path;
     const bergy_value *partition;
+    bergy_data_file file; /* With no path if it has no rows. */
+    bool is_published;
 } staged_file;
 
 typedef struct writer {
@@ -169,15 +177,21 @@ static bergy_status describe_file(bergy_data_file *file, file_scan *scan, bergy_
                                   &(bergy_range_finder){find_range, scan}, err);
 }
 
-static bergy_status publish_file(bergy_data_files *out, const writer *self, bergy_arena *scratch,
-                                 size_t index, bergy_error *err)
+static bergy_status check_interrupt(const writer *self, bergy_error *err)
 {
-    const bergy_write_target *target = self->target;
-    const staged_file *staged = &self->staged.items[index];
-    bool is_data = target->content == BERGY_CONTENT_DATA;
-    bergy_data_file file = bergy_data_file_blank();
     if (bergy_engine_is_interrupted(self->engine))
         return bergy_fail(err, BERGY_CANCELLED, "the statement was cancelled");
+    return BERGY_OK;
+}
+
+static bergy_status prepare_file(const writer *self, bergy_arena *scratch, size_t index,
+                                 bergy_error *err)
+{
+    const bergy_write_target *target = self->target;
+    staged_file *staged = &self->staged.items[index];
+    bool is_data = target->content == BERGY_CONTENT_DATA;
+    bergy_data_file file = bergy_data_file_blank();
+    BERGY_TRY(check_interrupt(self, err));
     BERGY_TRY(describe_file(&file, &(file_scan){self, scratch, staged->path}, err));
     if (file.record_count == 0)
         return BERGY_OK;
@@ -194,9 +208,34 @@ static bergy_status publish_file(bergy_data_files *out, const writer *self, berg
                                          is_data ? "" : "-deletes");
     file.path = bergy_text_copy(self->arena,
                                 bergy_layout_data_file(scratch, target->metadata, folder, name));
-    BERGY_TRY(bergy_io_publish(target->io, staged->path, file.path, err));
-    BERGY_PUSH(self->arena, out, file);
+    staged->file = file;
     return BERGY_OK;
+}
+
+static bergy_status publish_file(size_t index, size_t thread, void *context, bergy_error *err)
+{
+    (void)thread;
+    const writer *self = context;
+    staged_file *staged = &self->staged.items[index];
+    if (!staged->file.path)
+        return BERGY_OK;
+    BERGY_TRY(check_interrupt(self, err));
+    BERGY_TRY(bergy_io_publish(self->target->io, staged->path, staged->file.path, err));
+    staged->is_published = true;
+    return BERGY_OK;
+}
+
+/* Even after a failure, `out` has each file that was published. */
+static bergy_status publish_files(bergy_data_files *out, writer *self, bergy_error *err)
+{
+    bool is_remote = bergy_location_scheme(self->target->metadata->location) != BERGY_SCHEME_OTHER;
+    bergy_status status = bergy_parallel_run(self->staged.count, is_remote ? UPLOADS_AT_ONCE : 1,
+                                             publish_file, self, err);
+    for (size_t i = 0; i < self->staged.count; i++) {
+        if (self->staged.items[i].is_published)
+            BERGY_PUSH(self->arena, out, self->staged.items[i].file);
+    }
+    return status;
 }
 
 /* Readers match a position delete file to its data file by the bounds of the whole path. */
@@ -224,11 +263,11 @@ static bergy_status write_files(bergy_data_files *out, writer *self, const bergy
     for (size_t i = 0; i < self->staged.count; i++) {
         bergy_arena scratch;
         bergy_arena_init(&scratch);
-        bergy_status status = publish_file(out, self, &scratch, i, err);
+        bergy_status status = prepare_file(self, &scratch, i, err);
         bergy_arena_release(&scratch);
         BERGY_TRY(status);
     }
-    return BERGY_OK;
+    return publish_files(out, self, err);
 }
 
 /* It holds only files. */

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "storage/location.h"
 #include "storage/proxy.h"
+#include "storage/storage.h"
 #include "table/metadata_file.h"
 
 #define DIGITS "0123456789"
@@ -178,13 +179,31 @@ static bergy_status relocate(const char **location, bergy_io_call call, bergy_ar
     return BERGY_OK;
 }
 
+/* A remote location has no "..". */
+static const char *table_folder(bergy_arena *arena, const char *file)
+{
+    if (bergy_location_scheme(file) == BERGY_SCHEME_OTHER)
+        return bergy_location_join(arena, file, "../..");
+    char *folder = bergy_text_copy(arena, file);
+    char *host = strstr(folder, "//") + 2;
+    for (int i = 0; i < 2 && strchr(host, '/'); i++)
+        *strrchr(host, '/') = '\0';
+    return folder;
+}
+
+bergy_io *bergy_standalone_io(bergy_arena *arena, const char *path, const bergy_json *settings)
+{
+    if (bergy_location_scheme(path) == BERGY_SCHEME_OTHER)
+        return bergy_io_local();
+    return bergy_storage_new(arena, settings);
+}
+
 bergy_status bergy_standalone_moved(bergy_io **out, bergy_arena *arena, bergy_io *io,
                                     const bergy_metadata *metadata, bergy_error *err)
 {
     move *moved = BERGY_NEW(arena, move);
     moved->from = metadata->location;
-    BERGY_TRY(bergy_location_resolve(&moved->to, arena,
-                                     bergy_location_join(arena, metadata->file, "../.."), err));
+    BERGY_TRY(bergy_location_resolve(&moved->to, arena, table_folder(arena, metadata->file), err));
     *out = bergy_io_proxy(arena, io, (bergy_io_hooks){.before = relocate, .context = moved});
     return BERGY_OK;
 }

@@ -19,4 +19,10 @@ bergy_status bergy_standalone_open(const bergy_metadata **out, bergy_arena *aren
 bergy_status bergy_standalone_moved(bergy_io **out, bergy_arena *arena, bergy_io *io,
                                     const bergy_metadata *metadata, bergy_error *err);
 
+/**
+ * The storage for the table at `path`. A local path gets only local files, so that a table which
+ * someone sent cannot direct requests elsewhere. `settings` are as for bergy_storage_new().
+ */
+bergy_io *bergy_standalone_io(bergy_arena *arena, const char *path, const bergy_json *settings);
+
 #endif

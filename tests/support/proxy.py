@@ -83,13 +83,17 @@ class FaultyProxy(MockServer):
         self.choose = choose
         self.lock = threading.Lock()
         self.requests = []
+        self.reply_bytes = 0
 
     def forward(self, request):
         connection = http.client.HTTPConnection(self.target, timeout=120)
         try:
             connection.request(request.command, request.path, request.body, dict(request.headers))
             reply = connection.getresponse()
-            return Reply(reply.status, reply.read(), dict(reply.getheaders()))
+            body = reply.read()
+            with self.lock:
+                self.reply_bytes += len(body)
+            return Reply(reply.status, body, dict(reply.getheaders()))
         finally:
             connection.close()
 

@@ -64,7 +64,8 @@ static bergy_status open_location(bergy_table *table, const char *location, bool
                                   bergy_error *err)
 {
     bergy_arena *arena = &table->handle.arena;
-    bergy_io *io = table->io;
+    bergy_io *io = bergy_standalone_io(arena, location, NULL);
+    table->io = io;
     BERGY_TRY(bergy_standalone_open(&table->metadata, arena, io, location, err));
     return moved ? bergy_standalone_moved(&table->io, arena, io, table->metadata, err) : BERGY_OK;
 }
@@ -80,7 +81,7 @@ bergy_status bergy_table_open(bergy_table **out, const char *location, const cha
     bool is_moved = moved && bergy_text_equal(moved, "true");
     if (moved && !is_moved && !bergy_text_equal(moved, "false"))
         return bergy_fail(err, BERGY_INVALID, "option \"moved\" must be true or false");
-    bergy_table *table = new_table(bergy_io_local());
+    bergy_table *table = new_table(NULL);
     return hand_over(out, table, open_location(table, location, is_moved, err));
 }
 
