@@ -6,6 +6,7 @@ import pytest
 from interop.harness.engines import Flink, IcebergJava, Spark
 from interop.harness.tables import Warehouse
 from interop.harness.trino import Trino
+from support.postgres import Postgres
 from support.seaweedfs import SeaweedFS
 
 
@@ -37,6 +38,12 @@ def trino(tmp_path_factory):
 def seaweedfs(tmp_path_factory):
     with SeaweedFS(tmp_path_factory.mktemp("seaweedfs")) as store:
         yield store
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
 
 
 @pytest.fixture

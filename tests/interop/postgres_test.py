@@ -15,16 +15,10 @@ from select import select
 
 import pytest
 from support.lake import BERGY, TIMEOUT_S, Lake
-from support.postgres import PASSWORD, Postgres
+from support.postgres import PASSWORD
 from support.server import Server
 
 TABLES = "/v1/namespaces/default/tables"
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    with Postgres() as server:
-        yield server
 
 
 @pytest.fixture
