@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "catalog/client/client.h"
+#include "catalog/client/open.h"
 #include "catalog/internal.h"
 #include "storage/location.h"
 #include "storage/storage.h"
@@ -20,6 +22,11 @@ static const char *process_user(bergy_arena *arena)
     return bergy_text_format(arena, "uid %u", (unsigned)geteuid());
 }
 
+static const char *url_of(const bergy_catalog *catalog, const bergy_catalog_options *options)
+{
+    return options->url ? options->url : catalog->config.catalog;
+}
+
 static bergy_status locate(bergy_catalog *catalog, const bergy_catalog_options *options,
                            bergy_error *err)
 {
@@ -31,7 +38,8 @@ static bergy_status locate(bergy_catalog *catalog, const bergy_catalog_options *
     catalog->warehouse = catalog->config.warehouse;
     if (!catalog->warehouse)
         catalog->warehouse = bergy_location_join(arena, catalog->folder_location, "warehouse");
-    if (options->warehouse)
+    /* To a REST catalog, a warehouse is whatever name it knows one by. */
+    if (options->warehouse && !bergy_client_is_url(url_of(catalog, options)))
         BERGY_TRY(bergy_location_resolve(&catalog->warehouse, arena, options->warehouse, err));
     /* Metadata is JSON, which could not record any other path faithfully. */
     if (!bergy_utf8_is_valid(bergy_bytes_of(catalog->warehouse)))
@@ -42,7 +50,7 @@ static bergy_status locate(bergy_catalog *catalog, const bergy_catalog_options *
 static bergy_status open_store(bergy_catalog *catalog, const bergy_catalog_options *options,
                                bergy_error *err)
 {
-    const char *url = options->url ? options->url : catalog->config.catalog;
+    const char *url = url_of(catalog, options);
     if (options->store)
         catalog->store = options->store;
     else if (!url)
@@ -50,8 +58,11 @@ static bergy_status open_store(bergy_catalog *catalog, const bergy_catalog_optio
     else if (bergy_text_starts_with(url, "postgresql://") ||
              bergy_text_starts_with(url, "postgres://"))
         return bergy_store_postgres(&catalog->store, &catalog->arena, url, err);
+    else if (bergy_client_is_url(url))
+        return bergy_catalog_connect(catalog, url, options->warehouse, err);
     else /* Not quoted, as it may hold a password. */
-        return bergy_fail(err, BERGY_UNSUPPORTED, "a catalog's URL must start with postgresql://");
+        return bergy_fail(err, BERGY_UNSUPPORTED,
+                          "a catalog's URL must start with postgresql://, http:// or https://");
     return BERGY_OK;
 }
 
@@ -72,7 +83,8 @@ bergy_status bergy_catalog_open(bergy_catalog **out, const bergy_catalog_options
     const char *name = options->name ? options->name : catalog->config.name;
     catalog->name = bergy_text_copy(arena, name ? name : "lakehouse");
     catalog->user = process_user(arena);
-    catalog->io = options->io ? options->io : bergy_storage_new(arena, catalog->config.storage);
+    if (!catalog->client)
+        catalog->io = options->io ? options->io : bergy_storage_new(arena, catalog->config.storage);
     catalog->cache = bergy_cache_new(
         arena, catalog->io, options->cache_size ? options->cache_size : DEFAULT_CACHE_SIZE);
     *out = catalog;

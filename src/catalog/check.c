@@ -86,6 +86,8 @@ static bergy_status check_links(bergy_txn *txn, const bergy_object *object, berg
     if (object->name.count > 1)
         BERGY_TRY(bergy_txn_require(&found, txn, bergy_name_parent(object->name),
                                     BERGY_OBJECT_NAMESPACE, err));
+    if (txn->mirror)
+        return BERGY_OK;
     BERGY_TRY(bergy_txn_get(&found, txn, bergy_key_of_id(&txn->arena, object->id), err));
     if (!found || !bergy_name_equal(found->name, object->name))
         return bergy_fail(err, BERGY_CORRUPT, "the catalog does not know its id %s", object->id);
@@ -137,8 +139,14 @@ static void check_objects(const checker *check, bergy_object_kind kinds)
                                fault.message));
         return;
     }
-    for (size_t i = 0; i < objects.count; i++)
-        check_object(check, objects.items[i]);
+    for (size_t i = 0; i < objects.count; i++) {
+        const bergy_object *object = objects.items[i];
+        if (check->txn->mirror &&
+            bergy_txn_find(&object, check->txn, object->name, kinds, &fault) != BERGY_OK)
+            note(check, objects.items[i], fault.message);
+        else if (object)
+            check_object(check, object);
+    }
 }
 
 bergy_status bergy_catalog_check(bergy_check_report *out, bergy_arena *arena, bergy_txn *txn,
@@ -148,6 +156,10 @@ bergy_status bergy_catalog_check(bergy_check_report *out, bergy_arena *arena, be
     *out = (bergy_check_report){0};
     if (only) {
         check_object(&check, only);
+        return BERGY_OK;
+    }
+    if (txn->mirror) {
+        check_objects(&check, BERGY_OBJECT_RELATION);
         return BERGY_OK;
     }
     bergy_strings faults = {0};

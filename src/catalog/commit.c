@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/system.h"
+#include "catalog/client/mirror.h"
 #include "catalog/internal.h"
 #include "table/layout.h"
 #include "table/metadata_file.h"
@@ -226,7 +227,7 @@ void bergy_txn_take_turn(bergy_txn *txn, const bergy_txn *like)
 {
     bergy_store *store = txn->catalog->store;
     BERGY_VECTOR(uint32_t) keys = {0};
-    if (txn->has_turn)
+    if (txn->has_turn || txn->catalog->client)
         return;
     for (size_t i = 0; i < like->steps.count; i++) {
         const bergy_step *step = &like->steps.items[i];
@@ -250,6 +251,8 @@ static void cache_tables(const bergy_txn *txn)
 
 static bergy_status commit_steps(bergy_txn *txn, const char *message, bergy_error *err)
 {
+    if (txn->mirror)
+        return bergy_mirror_commit(txn, err);
     attempt try = {txn, bergy_catalog_new_id(&txn->arena), message ? message : "", txn->base};
     bergy_txn_take_turn(txn, txn);
     bergy_status status = make_attempt(&try, err);

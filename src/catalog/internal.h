@@ -21,6 +21,7 @@ struct bergy_catalog {
     bergy_store *store;
     bergy_cache *cache;
     struct bergy_client *client; /* Set for a REST catalog, whose store refuses every call. */
+    struct bergy_vended *vended; /* Its storage. */
 };
 
 /** Storage that remembers its new files. It has its own arena, as other threads add to it. */
@@ -60,7 +61,14 @@ typedef struct bergy_step {
     const char *metadata_file; /* Of a table that is registered. */
     bool creates;
     bool may_exist;
+    bool drops;
     const char *claim; /* The location that it creates, or NULL. */
+    /* What its last run did, to tell a REST catalog. */
+    bool found_existing;
+    bergy_contents base;
+    bergy_contents result;
+    const bergy_json *updates;
+    const bergy_json *proposal; /* The metadata that such a catalog proposed for a new table. */
 } bergy_step;
 
 typedef struct bergy_finisher {
@@ -81,6 +89,7 @@ struct bergy_txn {
     bergy_txn_options options;
     bergy_txn_state state;
     bergy_commit base;
+    struct bergy_mirror *mirror; /* In place of `base`, on a REST catalog. */
     const char *made_commit;
     bool was_overtaken;
     bool has_turn;

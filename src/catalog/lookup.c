@@ -1,6 +1,7 @@
 /* Reading through a transaction: its drafts, over the tree of its commit. */
 #include <stdlib.h>
 
+#include "catalog/client/mirror.h"
 #include "catalog/internal.h"
 
 typedef struct match {
@@ -44,6 +45,12 @@ bergy_status bergy_txn_get(const bergy_object **out, bergy_txn *txn, bergy_bytes
         *out = draft ? draft->object : NULL;
         return BERGY_OK;
     }
+    if (txn->mirror) {
+        const bergy_draft *seen;
+        BERGY_TRY(bergy_mirror_get(&seen, txn, key, err));
+        *out = seen ? seen->object : implicit_namespace(txn, key).object;
+        return BERGY_OK;
+    }
     bergy_tree_entries stored;
     BERGY_TRY(scan_stored(&stored, txn, key, err));
     if (stored.count > 0)
@@ -58,23 +65,38 @@ static int compare_matches(const void *a, const void *b)
     return bergy_bytes_compare(((const match *)a)->key, ((const match *)b)->key);
 }
 
+static bergy_status read_stored(bergy_objects *out, bergy_txn *txn, bergy_bytes prefix,
+                                bergy_error *err)
+{
+    bergy_tree_entries stored;
+    if (txn->mirror)
+        return bergy_mirror_scan(out, txn, prefix, err);
+    BERGY_TRY(scan_stored(&stored, txn, prefix, err));
+    *out = (bergy_objects){0};
+    for (size_t i = 0; i < stored.count; i++) {
+        const bergy_object *object;
+        BERGY_TRY(bergy_object_read(&object, &txn->arena, txn->catalog->store,
+                                    stored.items[i].record, err));
+        BERGY_PUSH(&txn->arena, out, object);
+    }
+    return BERGY_OK;
+}
+
 bergy_status bergy_txn_scan(bergy_objects *out, bergy_txn *txn, bergy_bytes prefix,
                             bergy_object_kind kinds, bergy_error *err)
 {
     bergy_arena *arena = &txn->arena;
-    bergy_tree_entries stored;
-    BERGY_TRY(scan_stored(&stored, txn, prefix, err));
+    bergy_objects stored;
+    BERGY_TRY(read_stored(&stored, txn, prefix, err));
     BERGY_VECTOR(match) matches = {0};
     match implicit = implicit_namespace(txn, prefix);
     for (size_t i = 0; i < stored.count; i++) {
-        match found = {stored.items[i].key};
+        const bergy_object *object = stored.items[i];
+        match found = {bergy_key_of_name(arena, object->name, object->kind), object};
         if (bergy_bytes_equal(found.key, implicit.key))
             implicit.object = NULL;
-        if (bergy_map_has(&txn->drafts, found.key))
-            continue;
-        BERGY_TRY(bergy_object_read(&found.object, arena, txn->catalog->store,
-                                    stored.items[i].record, err));
-        BERGY_PUSH(arena, &matches, found);
+        if (!bergy_map_has(&txn->drafts, found.key))
+            BERGY_PUSH(arena, &matches, found);
     }
     if (implicit.object && !bergy_map_has(&txn->drafts, implicit.key))
         BERGY_PUSH(arena, &matches, implicit);
@@ -149,8 +171,10 @@ bergy_status bergy_txn_contents(bergy_contents *out, bergy_txn *txn, const bergy
                                 bergy_error *err)
 {
     bergy_arena *arena = &txn->arena;
-    const bergy_draft *draft =
-        bergy_map_get(&txn->drafts, bergy_key_of_name(arena, object->name, object->kind));
+    bergy_bytes key = bergy_key_of_name(arena, object->name, object->kind);
+    const bergy_draft *draft = bergy_map_get(&txn->drafts, key);
+    if (!draft && txn->mirror)
+        BERGY_TRY(bergy_mirror_get(&draft, txn, key, err));
     if (draft && (draft->contents.table || draft->contents.view)) {
         *out = draft->contents;
         return BERGY_OK;

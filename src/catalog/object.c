@@ -88,6 +88,28 @@ bool bergy_key_is_id(bergy_bytes key)
     return key.size > 0 && key.data[0] == KEY_ID;
 }
 
+static const char *take_part(const char **at, const char *end)
+{
+    const char *part = *at < end ? *at : NULL;
+    if (part)
+        *at += strlen(part) + 1;
+    return part;
+}
+
+bergy_key_parts bergy_key_split(bergy_arena *arena, bergy_bytes key)
+{
+    const char *at = bergy_text_slice(arena, key.data, key.size);
+    const char *end = at + key.size;
+    bergy_key_parts out = {*at++ == KEY_NAMESPACE ? BERGY_OBJECT_NAMESPACE : BERGY_OBJECT_RELATION};
+    const char *part = take_part(&at, end);
+    for (; part && *part; part = take_part(&at, end))
+        out.parent = bergy_name_child(arena, out.parent, part);
+    out.is_deep = !part;
+    out.folded = take_part(&at, end);
+    out.last = take_part(&at, end);
+    return out;
+}
+
 const char *bergy_catalog_new_id(bergy_arena *arena)
 {
     uint8_t bytes[16];

@@ -18,6 +18,17 @@ bergy_bytes bergy_key_of_descendants(bergy_arena *arena, bergy_name parent,
 bergy_bytes bergy_key_of_children(bergy_arena *arena, bergy_name parent, bergy_object_kind kinds);
 bergy_bytes bergy_key_of_any_case(bergy_arena *arena, bergy_name name, bergy_object_kind kinds);
 
+/** What the key of a name, or one of those three starts, was made of. */
+typedef struct bergy_key_parts {
+    bergy_object_kind kinds;
+    bergy_name parent;
+    bool is_deep;       /* It is that of descendants. */
+    const char *folded; /* The last part in lower case, or NULL. */
+    const char *last;   /* The same as spelt, or NULL. */
+} bergy_key_parts;
+
+bergy_key_parts bergy_key_split(bergy_arena *arena, bergy_bytes key);
+
 /** For an object or a commit: 32 random hex digits. */
 const char *bergy_catalog_new_id(bergy_arena *arena);
 

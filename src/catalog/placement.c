@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/system.h"
+#include "catalog/client/mirror.h"
 #include "catalog/internal.h"
 #include "catalog/receipt.h"
 #include "storage/location.h"
@@ -46,6 +47,10 @@ bergy_status bergy_txn_new_location(const char **out, bergy_txn *txn, bergy_name
     bergy_arena *arena = &txn->arena;
     const char *folder;
     BERGY_TRY(bergy_name_check(name, err));
+    if (txn->mirror) {
+        *out = BERGY_LOCATION_OPEN;
+        return BERGY_OK;
+    }
     BERGY_TRY(bergy_txn_namespace_location(&folder, txn, bergy_name_parent(name), err));
     const char *own = bergy_text_format(arena, "%s-%s", folder_name(arena, bergy_name_last(name)),
                                         bergy_catalog_new_id(arena));
@@ -152,6 +157,8 @@ static bergy_status check_claims(bergy_txn *txn, bergy_arena *scratch, const cha
 static bergy_status check_place(bergy_txn *txn, const char *location, bool of_dropped_objects,
                                 bergy_error *err)
 {
+    if (txn->mirror) /* No location of a REST catalog is the lake's own. */
+        return BERGY_OK;
     bergy_arena scratch;
     bergy_arena_init(&scratch);
     bergy_status status = check_claims(txn, &scratch, location, of_dropped_objects, err);

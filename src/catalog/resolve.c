@@ -12,6 +12,11 @@ static bergy_status resolve_last(const bergy_object **out, bergy_txn *txn, bergy
 {
     bergy_arena *arena = &txn->arena;
     bergy_objects found;
+    if (txn->mirror) { /* Other cases take a listing, which may be long or forbidden. */
+        BERGY_TRY(bergy_txn_find(out, txn, name, kinds, err));
+        if (*out)
+            return BERGY_OK;
+    }
     BERGY_TRY(bergy_txn_scan(&found, txn, bergy_key_of_any_case(arena, name, kinds),
                              name_space_of(kinds), err));
     *out = found.count == 1 ? found.items[0] : NULL;
@@ -53,7 +58,8 @@ static bergy_status fail_missing(bergy_txn *txn, bergy_name name, bergy_object_k
     bergy_arena *arena = &txn->arena;
     const char *last = bergy_name_last(name);
     bergy_objects all;
-    BERGY_TRY(bergy_txn_list_all(&all, txn, (bergy_name){0}, kinds, err));
+    BERGY_TRY(txn->mirror ? bergy_txn_list(&all, txn, bergy_name_parent(name), kinds, err)
+                          : bergy_txn_list_all(&all, txn, (bergy_name){0}, kinds, err));
     bergy_strings siblings = {0};
     const bergy_object *namesake = NULL;
     for (size_t i = 0; i < all.count; i++) {

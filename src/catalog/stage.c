@@ -1,4 +1,5 @@
 /* Staging. Each step does all that can fail before it touches the drafts. */
+#include "catalog/client/mirror.h"
 #include "catalog/internal.h"
 #include "format/table_change.h"
 #include "table/metadata_file.h"
@@ -80,10 +81,14 @@ static bergy_status find_subject(const bergy_object **out, bergy_txn *txn, bergy
         step->id = bergy_object_is_implicit(*out) ? NULL : (*out)->id;
         return BERGY_OK;
     }
+    /* A REST catalog finds nothing by identity, so there a rename cannot be followed. */
+    bergy_bytes key = txn->mirror ? bergy_key_of_name(&txn->arena, step->name, step->kinds)
+                                  : bergy_key_of_id(&txn->arena, step->id);
     const bergy_object *named;
-    BERGY_TRY(bergy_txn_get(&named, txn, bergy_key_of_id(&txn->arena, step->id), err));
-    if (!named)
-        return bergy_fail(err, BERGY_CONFLICT, "another commit dropped %s \"%s\"",
+    BERGY_TRY(bergy_txn_get(&named, txn, key, err));
+    if (!named || !bergy_text_equal(named->id, step->id))
+        return bergy_fail(err, BERGY_CONFLICT, "another commit %s %s \"%s\"",
+                          txn->mirror ? "dropped or renamed" : "dropped",
                           bergy_object_kind_name(step->kinds),
                           bergy_name_text(&txn->arena, step->name));
     return bergy_txn_require(out, txn, named->name, step->kinds, err);
@@ -101,7 +106,7 @@ static bergy_status find_in_place(const bergy_object **out, bergy_txn *txn, berg
                       bergy_name_text(&txn->arena, (*out)->name));
 }
 
-static bergy_status run_operation(bergy_contents *out, bergy_txn *txn, const bergy_step *step,
+static bergy_status run_operation(bergy_contents *out, bergy_txn *txn, bergy_step *step,
                                   bergy_contents base, bergy_error *err)
 {
     bergy_arena *arena = &txn->arena;
@@ -109,11 +114,18 @@ static bergy_status run_operation(bergy_contents *out, bergy_txn *txn, const ber
     *out = (bergy_contents){0};
     if (step->view_operation) {
         BERGY_TRY(step->view_operation(arena, base.view, &change, step->context, err));
-        return bergy_view_apply(&out->view, arena, base.view, &change, err);
+        BERGY_TRY(bergy_view_apply(&out->view, arena, base.view, &change, err));
+    } else {
+        assert(step->table_operation);
+        BERGY_TRY(step->table_operation(arena, base.table, &change, step->context, err));
+        if (txn->mirror && step->creates)
+            BERGY_TRY(bergy_mirror_place(&change, txn, step, err));
+        BERGY_TRY(bergy_metadata_apply(&out->table, arena, base.table, &change, err));
     }
-    assert(step->table_operation);
-    BERGY_TRY(step->table_operation(arena, base.table, &change, step->context, err));
-    return bergy_metadata_apply(&out->table, arena, base.table, &change, err);
+    step->base = base;
+    step->result = *out;
+    step->updates = change.updates;
+    return BERGY_OK;
 }
 
 static bergy_status run_create(bergy_txn *txn, bergy_step *step, bergy_error *err)
@@ -121,14 +133,15 @@ static bergy_status run_create(bergy_txn *txn, bergy_step *step, bergy_error *er
     const bergy_object *parent;
     bergy_contents contents = {0};
     bergy_status status = check_vacant(&parent, txn, step->name, step->kinds, err);
+    step->found_existing = status == BERGY_EXISTS && step->may_exist;
     if (status != BERGY_OK)
-        return status == BERGY_EXISTS && step->may_exist ? BERGY_OK : status;
+        return step->found_existing ? BERGY_OK : status;
     if (step->kinds != BERGY_OBJECT_NAMESPACE && !step->metadata_file) {
         BERGY_TRY(run_operation(&contents, txn, step, (bergy_contents){0}, err));
         const char *location = contents.table ? contents.table->location : contents.view->location;
         const char *uuid = contents.table ? contents.table->uuid : NULL;
         /* By a later run, the location holds this transaction's own files. */
-        if (!step->id)
+        if (!step->id && !txn->mirror)
             BERGY_TRY(bergy_txn_claim(&step->claim, txn, location, uuid, err));
     }
     if (!step->id)
@@ -271,6 +284,7 @@ static bergy_status stage(bergy_txn *txn, bergy_step step, bergy_error *err)
     step.name = bergy_name_copy(&txn->arena, step.name);
     step.new_name = bergy_name_copy(&txn->arena, step.new_name);
     step.creates = step.run == run_create;
+    step.drops = step.run == run_drop;
     BERGY_TRY(run_observed(txn, &step, err));
     BERGY_PUSH(&txn->arena, &txn->steps, step);
     return BERGY_OK;

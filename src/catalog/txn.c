@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "catalog/client/mirror.h"
 #include "catalog/internal.h"
 #include "storage/proxy.h"
 
@@ -51,6 +52,8 @@ void bergy_txn_remove_attempt_files(bergy_txn *txn)
 static bergy_status read_base(bergy_txn *txn, bergy_error *err)
 {
     bergy_store *store = txn->catalog->store;
+    if (txn->catalog->client)
+        return bergy_mirror_begin(txn, err);
     if (txn->options.commit)
         return store->ops->read_commit(&txn->base, store, &txn->arena, txn->options.commit, err);
     return store->ops->read_ref(&txn->base, store, &txn->arena, txn->options.ref, err);

@@ -15,7 +15,7 @@ const bergy_command *const bergy_commands[] = {
 
 const bergy_option bergy_global_options[] = {
     {"lake", "DIR", "the lake's folder (default: $BERGY_LAKE, else ./lake)"},
-    {"catalog", "URL", "postgresql://... (default: SQLite, in the lake's folder)"},
+    {"catalog", "URL", "postgresql://..., or a REST catalog's http(s)://... (default: SQLite)"},
     {"warehouse", "LOCATION", "where new tables go, such as s3://BUCKET/PATH; it is remembered"},
     {"format", "FORMAT", "table (default), csv, json or jsonl"},
     {"spreadsheet", NULL, "with csv: mark the encoding, and keep text from being run as formulas"},

@@ -149,6 +149,8 @@ static bergy_status choose_lake(bergy_call *call, bergy_error *err)
 {
     static const bergy_option lake_option = {.name = "lake"};
     const char *given = bergy_call_value(call, "lake");
+    if (bergy_call_value(call, "catalog"))
+        return bergy_call_fail(call, err, "the tour needs a new lake, and cannot use --catalog");
     if (given && access(given, F_OK) == 0)
         return bergy_fail(err, BERGY_EXISTS, "the tour needs a new lake, and \"%s\" exists", given);
     if (given)

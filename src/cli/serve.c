@@ -41,6 +41,7 @@ static bergy_status open_service(bergy_service *out, bergy_call *call, bergy_err
 {
     bergy_txn *txn;
     BERGY_TRY(bergy_call_catalog(&out->catalog, call, err));
+    BERGY_TRY(bergy_catalog_require_own(out->catalog, "bergy serve", err));
     out->allowed_locations = bergy_catalog_allowed_locations(out->catalog);
     BERGY_TRY(bergy_txn_begin(&txn, out->catalog, NULL, err));
     bergy_txn_free(txn);

@@ -123,7 +123,10 @@ static bergy_status list_guarded(bergy_strings *out, bergy_statement *statement,
         bergy_txn_list_all(&objects, statement->txn, (bergy_name){0}, BERGY_OBJECT_RELATION, err));
     const char *inside = bergy_location_join(arena, warehouse, "");
     for (size_t i = 0; i < objects.count; i++) {
-        const char *file = objects.items[i]->metadata_location;
+        const bergy_object *object = objects.items[i];
+        if (bergy_catalog_is_rest(statement->catalog)) /* Its listings have only names. */
+            BERGY_TRY(bergy_txn_find(&object, statement->txn, object->name, object->kind, err));
+        const char *file = object ? object->metadata_location : NULL;
         const char *slash = file ? strrchr(file, '/') : NULL;
         if (!slash || bergy_text_starts_with(file, inside))
             continue;

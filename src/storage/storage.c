@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "storage/location.h"
+#include "storage/router.h"
 #include "storage/s3/s3.h"
 
 static const struct {
@@ -32,7 +33,6 @@ static const char *const SETTINGS[] = {
 };
 
 typedef struct storage {
-    bergy_io io;
     const bergy_json *settings;
     pthread_mutex_t lock; /* Guards what follows. */
     bergy_arena arena;
@@ -54,9 +54,9 @@ static bergy_status open_backend(storage *self, size_t index, bergy_error *err)
 }
 
 /* Local storage refuses an unknown scheme by name. */
-static bergy_status route(bergy_io **io, const char *location, bergy_error *err)
+static bergy_status route(bergy_io **io, const char *location, void *context, bergy_error *err)
 {
-    storage *self = (storage *)*io;
+    storage *self = context;
     bergy_scheme scheme = bergy_location_scheme(location);
     bergy_status status = BERGY_OK;
     *io = bergy_io_local();
@@ -72,75 +72,6 @@ static bergy_status route(bergy_io **io, const char *location, bergy_error *err)
     return status;
 }
 
-static bergy_status route_read(bergy_bytes *out, bergy_io *io, bergy_arena *arena,
-                               const char *location, int64_t offset, int64_t size, bergy_error *err)
-{
-    BERGY_TRY(route(&io, location, err));
-    return io->ops->read(out, io, arena, location, offset, size, err);
-}
-
-static bergy_status route_stat(bergy_io_file *out, bergy_io *io, const char *location,
-                               bergy_error *err)
-{
-    BERGY_TRY(route(&io, location, err));
-    return bergy_io_stat(out, io, location, err);
-}
-
-static bergy_status route_create(bergy_io *io, const char *location, bergy_bytes contents,
-                                 bergy_error *err)
-{
-    BERGY_TRY(route(&io, location, err));
-    return bergy_io_create(io, location, contents, err);
-}
-
-static bergy_status route_list(bergy_io *io, const char *folder, bergy_io_visitor visit,
-                               void *context, bergy_error *err)
-{
-    BERGY_TRY(route(&io, folder, err));
-    return bergy_io_list(io, folder, visit, context, err);
-}
-
-static bergy_status route_remove(bergy_io *io, const char *location, bergy_error *err)
-{
-    BERGY_TRY(route(&io, location, err));
-    return bergy_io_remove(io, location, err);
-}
-
-static bergy_status route_remove_all(bergy_io *io, const char *const *locations, size_t count,
-                                     bergy_error *err)
-{
-    for (size_t start = 0, end = 0; start < count; start = end) {
-        bergy_scheme scheme = bergy_location_scheme(locations[start]);
-        while (end < count && bergy_location_scheme(locations[end]) == scheme)
-            end++;
-        bergy_io *backend = io;
-        BERGY_TRY(route(&backend, locations[start], err));
-        BERGY_TRY(bergy_io_remove_all(backend, locations + start, end - start, err));
-    }
-    return BERGY_OK;
-}
-
-static bergy_status route_local_path(const char **out, bergy_io *io, bergy_arena *arena,
-                                     const char *location, bergy_error *err)
-{
-    BERGY_TRY(route(&io, location, err));
-    return bergy_io_local_path(out, io, arena, location, err);
-}
-
-static bergy_status route_stage(const char **out, bergy_io *io, bergy_arena *arena,
-                                const char *location, bergy_error *err)
-{
-    BERGY_TRY(route(&io, location, err));
-    return bergy_io_stage(out, io, arena, location, err);
-}
-
-static bergy_status route_publish(bergy_io *io, const char *path, const char *location,
-                                  bergy_error *err)
-{
-    BERGY_TRY(route(&io, location, err));
-    return bergy_io_publish(io, path, location, err);
-}
-
 static void close_storage(void *resource)
 {
     storage *self = resource;
@@ -150,24 +81,12 @@ static void close_storage(void *resource)
 
 bergy_io *bergy_storage_new(bergy_arena *arena, const bergy_json *settings)
 {
-    static const bergy_io_ops ops = {
-        .read = route_read,
-        .stat = route_stat,
-        .create = route_create,
-        .list = route_list,
-        .remove = route_remove,
-        .local_path = route_local_path,
-        .stage = route_stage,
-        .publish = route_publish,
-        .remove_all = route_remove_all,
-    };
     storage *self = BERGY_NEW(arena, storage);
-    self->io.ops = &ops;
     self->settings = bergy_json_copy(arena, settings);
     pthread_mutex_init(&self->lock, NULL);
     bergy_arena_init(&self->arena);
     bergy_arena_defer(arena, close_storage, self);
-    return &self->io;
+    return bergy_io_router(arena, route, self);
 }
 
 bergy_status bergy_storage_check_settings(const bergy_json *settings, bergy_error *err)
