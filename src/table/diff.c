@@ -4,6 +4,8 @@
  */
 #include "table/diff.h"
 
+#include "format/predicate.h"
+
 enum {
     IN_BEFORE = 1,
     IN_AFTER = 2,
