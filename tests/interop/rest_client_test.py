@@ -2,7 +2,6 @@
 
 import json
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.client import Client
@@ -48,14 +47,18 @@ def test_seaweedfs_catalog_with_a_lost_reply(client):
         assert client.sql("FROM lost.t") == [(2,)]
 
 
-def test_seaweedfs_catalog_with_several_writers(client):
-    client.sql("CREATE SCHEMA busy; CREATE TABLE busy.t (n INT)")
-    scripts = [
-        ";".join(f"INSERT INTO busy.t VALUES ({n})" for n in range(i, 15, 3)) for i in range(3)
-    ]
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(client.sql, scripts))
-    assert client.sql("FROM busy.t ORDER BY n") == [(n,) for n in range(15)]
+def test_seaweedfs_catalog_with_a_writer_that_comes_first(client):
+    """The commits do not overlap, since SeaweedFS then accepts both and keeps one."""
+    client.sql("CREATE SCHEMA busy; CREATE TABLE busy.t AS SELECT 1 AS n")
+    rivals = ["UPDATE busy.t SET n = n + 10", "INSERT INTO busy.t VALUES (2)"]
+
+    def overtake(method, _):
+        if method == "POST" and rivals:
+            client.sql(rivals.pop())
+
+    with FaultyProxy(client.url, overtake) as proxy:
+        Client(client.path, proxy.url).sql("UPDATE busy.t SET n = n * 2")
+    assert client.sql("FROM busy.t ORDER BY n") == [(22,), (24,)]
 
 
 class Vendor(FaultyProxy):

@@ -61,7 +61,8 @@ def test_schemas_and_views_with_odd_names(client, lake):
 def test_a_transaction_is_one_request(client, gateway, lake):
     lake.sql("CREATE TABLE a (n INT)")
     client.sql("""
-        BEGIN; INSERT INTO a VALUES (1); ALTER TABLE a ADD COLUMN m INT; INSERT INTO a VALUES (2, 3);
+        BEGIN; INSERT INTO a VALUES (1); ALTER TABLE a ADD COLUMN m INT;
+        INSERT INTO a VALUES (2, 3);
         CREATE TABLE b AS SELECT sum(n)::INT AS n FROM a; COMMIT
     """)
     posts = [path for method, path, _ in gateway.requests if method == "POST"]
