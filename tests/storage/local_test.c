@@ -1,3 +1,4 @@
+#include <string.h>
 #include <unistd.h>
 
 #include "storage/location.h"
@@ -70,4 +71,27 @@ TEST(spellings_of_one_place_resolve_alike)
     }
     assert_fails(bergy_location_to_path(&resolved, "ftp://a/b", test_err), BERGY_UNSUPPORTED,
                  "ftp");
+}
+
+TEST(remote_locations_resolve_without_naming_another_object)
+{
+    static const char *const cases[][2] = {
+        {"S3A://b/t/", "s3://b/t"},
+        {"s3n://b//", "s3://b"},
+        {"s3://b/t//u", "s3://b/t//u"},
+        {"hdfs://node:8020/t//u/", "hdfs://node:8020/t/u"},
+    };
+    static const char *const refused[] = {
+        "s3://",   "s3:///t",    "s3://b/../c",       "s3://b/t/.",
+        "s3://..", "s3://b?x/t", "s3://id:hidden@b/t"};
+    const char *resolved;
+    for (size_t i = 0; i < BERGY_COUNT(cases); i++) {
+        assert_ok(bergy_location_resolve(&resolved, test_arena, cases[i][0], test_err));
+        assert_string_equal(resolved, cases[i][1]);
+    }
+    for (size_t i = 0; i < BERGY_COUNT(refused); i++) {
+        assert_fails(bergy_location_resolve(&resolved, test_arena, refused[i], test_err),
+                     BERGY_INVALID, "location");
+        assert_null(strstr(test_err->message, "hidden"));
+    }
 }

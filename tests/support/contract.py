@@ -9,7 +9,10 @@ from support.lake import BERGY, TIMEOUT_S
 
 
 def check_storage_contract(location, settings):
-    contract = {"BERGY_CONTRACT_LOCATION": location, "BERGY_CONTRACT_SETTINGS": json.dumps(settings)}
+    contract = {
+        "BERGY_CONTRACT_LOCATION": location,
+        "BERGY_CONTRACT_SETTINGS": json.dumps(settings),
+    }
     program = Path(BERGY).parent / "tests/storage_contract_test"
     done = subprocess.run(
         [program], env=os.environ | contract, capture_output=True, text=True, timeout=TIMEOUT_S
