@@ -66,6 +66,15 @@ static bergy_status open_store(bergy_catalog *catalog, const bergy_catalog_optio
     return BERGY_OK;
 }
 
+static bergy_status settle_warehouse(bergy_catalog *catalog, const bergy_catalog_options *options,
+                                     bergy_error *err)
+{
+    catalog->is_warehouse_new = options->warehouse && options->remembers_warehouse;
+    if (options->warehouse || catalog->config.warehouse || catalog->client)
+        return BERGY_OK;
+    return bergy_warehouse_recall(catalog, err);
+}
+
 bergy_status bergy_catalog_open(bergy_catalog **out, const bergy_catalog_options *options,
                                 bergy_error *err)
 {
@@ -76,7 +85,8 @@ bergy_status bergy_catalog_open(bergy_catalog **out, const bergy_catalog_options
     bergy_arena_init(arena);
     *out = NULL;
     if (locate(catalog, options, err) != BERGY_OK ||
-        open_store(catalog, options, err) != BERGY_OK) {
+        open_store(catalog, options, err) != BERGY_OK ||
+        settle_warehouse(catalog, options, err) != BERGY_OK) {
         bergy_catalog_close(catalog);
         return bergy_failure(err);
     }

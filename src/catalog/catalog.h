@@ -18,6 +18,7 @@ typedef struct bergy_catalog_options {
     bergy_io *io;              /* Borrowed. Default: every backend. */
     struct bergy_store *store; /* Borrowed. Default: SQLite, in the lake. */
     const char *url;           /* Of a catalog that is not in the lake's folder. */
+    bool remembers_warehouse;  /* The first commit makes `warehouse` the default. */
 } bergy_catalog_options;
 
 /** Creates nothing: a lake that does not exist yet reads as empty. */

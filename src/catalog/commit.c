@@ -176,6 +176,8 @@ static bergy_status build_batch(bergy_store_batch *batch, const bergy_commit *he
         .time_ms = now_ms > head->time_ms ? now_ms : head->time_ms,
         .message = try->message,
     };
+    if (txn->catalog->is_warehouse_new)
+        bergy_warehouse_remember(batch, txn->catalog);
     if (txn->receipt.key)
         batch->receipt = (bergy_receipt){txn->receipt.key, try->id, txn->receipt.expires_ms,
                                          bergy_json_text(batch->arena, txn->receipt_body)};
@@ -218,8 +220,10 @@ static bergy_status make_attempt(attempt *try, bergy_error *err)
         return BERGY_OK;
     if (status == BERGY_COMMIT_UNKNOWN)
         status = settle_unknown(try, err);
-    if (status == BERGY_OK)
+    if (status == BERGY_OK) {
         txn->made_commit = try->id;
+        txn->catalog->is_warehouse_new = false;
+    }
     return status;
 }
 

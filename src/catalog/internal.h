@@ -3,6 +3,7 @@
 #define BERGY_CATALOG_INTERNAL_H
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "catalog/cache.h"
 #include "catalog/config.h"
@@ -15,6 +16,8 @@ struct bergy_catalog {
     const char *folder;
     const char *folder_location;
     const char *warehouse;
+    atomic_bool is_warehouse_new; /* The next commit records it. */
+    bool is_warehouse_lost;       /* Its record cannot be read. */
     bergy_config config;
     const char *user;
     bergy_io *io;
@@ -23,6 +26,9 @@ struct bergy_catalog {
     struct bergy_client *client; /* Set for a REST catalog, whose store refuses every call. */
     struct bergy_vended *vended; /* Its storage. */
 };
+
+bergy_status bergy_warehouse_recall(bergy_catalog *catalog, bergy_error *err);
+void bergy_warehouse_remember(bergy_store_batch *batch, const bergy_catalog *catalog);
 
 /** Storage that remembers its new files. It has its own arena, as other threads add to it. */
 typedef struct bergy_tracker {

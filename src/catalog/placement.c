@@ -30,6 +30,9 @@ bergy_status bergy_txn_namespace_location(const char **out, bergy_txn *txn, berg
 {
     bergy_arena *arena = &txn->arena;
     *out = txn->catalog->warehouse;
+    if (txn->catalog->is_warehouse_lost)
+        return bergy_fail(err, BERGY_CORRUPT,
+                          "the catalog is damaged, and cannot tell where its warehouse is");
     for (size_t i = 0; i < name.count; i++) {
         const bergy_object *level;
         BERGY_TRY(bergy_txn_require(&level, txn, (bergy_name){name.parts, i + 1},

@@ -22,6 +22,7 @@ static void close_catalog(void *catalog)
 bergy_status bergy_call_catalog(bergy_catalog **out, bergy_call *call, bergy_error *err)
 {
     bergy_catalog_options options = {.lake = bergy_call_lake(call)};
+    options.remembers_warehouse = true;
     options.warehouse = bergy_call_value(call, "warehouse");
     options.url = bergy_call_value(call, "catalog");
     if (options.lake[0] == '\0')

@@ -27,3 +27,19 @@ def test_a_mistake_is_refused(lake, settings, cause):
     lake.configure(settings)
     message = lake.error("CREATE NAMESPACE n")
     assert "bergy.json" in message and cause in message
+
+
+def test_the_warehouse_is_remembered_from_its_first_commit(lake, tmp_path):
+    def folder_of_new(table, *options):
+        lake.sql(f"CREATE TABLE {table} (id INT)", *options)
+        return lake.metadata_file(table).removeprefix(f"file://{tmp_path}/").split("/")[0]
+
+    lake.sql("SELECT 1", "--warehouse", tmp_path / "only-read")
+    assert folder_of_new("a") == "lake"
+    assert folder_of_new("b", "--warehouse", tmp_path / "chosen") == "chosen"
+    assert folder_of_new("c") == "chosen"
+    lake.configure({"warehouse": "../configured"})
+    assert folder_of_new("d") == "configured"
+    lake.configure({})
+    assert folder_of_new("e", "--warehouse", lake.path / "warehouse") == "lake"
+    assert folder_of_new("f") == "lake"

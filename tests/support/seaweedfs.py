@@ -9,7 +9,6 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from interop.harness.server import Server
-
 from support.lake import ROOT, TIMEOUT_S
 
 VERSION = "4.18"
