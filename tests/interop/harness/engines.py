@@ -2,6 +2,7 @@
 
 import json
 import sys
+from importlib.resources import files
 
 from interop.harness.peer import INTEROP, LOOPBACK, Peer, java_command, jvm_options, literal, script
 
@@ -17,16 +18,32 @@ class IcebergJava(Peer):
         )
 
 
+def spark_home(folder):
+    """Links to PySpark's files. Executors write under Spark's home, and the real one is shared."""
+    home = folder / "home"
+    home.mkdir()
+    for path in files("pyspark").iterdir():
+        (home / path.name).symlink_to(path)
+    return home
+
+
 class Spark(Peer):
-    def __init__(self, folder, master="local[1]"):
+    def __init__(self, folder, executors=0):
+        """`executors` are processes of their own. Without any, the driver runs the tasks."""
         jars = script("java-env", INTEROP / "spark/pom.xml")
         settings = {
-            "spark.master": master,
+            "spark.master": f"local-cluster[{executors},1,1024]" if executors else "local[1]",
             "spark.driver.host": LOOPBACK,
             "spark.driver.bindAddress": LOOPBACK,
             "spark.driver.memory": "1g",
             "spark.driver.extraClassPath": f"{jars}/*",
             "spark.driver.extraJavaOptions": " ".join(jvm_options(folder)),
+            "spark.executor.extraClassPath": f"{jars}/*",
+            "spark.executor.extraJavaOptions": " ".join(jvm_options(folder)),
+            # No job starts before every executor is there.
+            "spark.scheduler.minRegisteredResourcesRatio": "1",
+            "spark.scheduler.maxRegisteredResourcesWaitingTime": "200s",
+            "spark.cores.max": str(max(executors, 1)),
             "spark.ui.enabled": "false",
             "spark.ui.showConsoleProgress": "false",
             "spark.sql.extensions": (
@@ -40,7 +57,8 @@ class Spark(Peer):
             "spark.sql.artifact.isolation.enabled": "false",
         }
         command = [sys.executable, INTEROP / "spark/spark_peer.py", json.dumps(settings)]
-        super().__init__(command, folder, SPARK_LOCAL_IP=LOOPBACK, PYSPARK_PYTHON=sys.executable)
+        environment = {"SPARK_LOCAL_IP": LOOPBACK, "PYSPARK_PYTHON": sys.executable}
+        super().__init__(command, folder, SPARK_HOME=spark_home(folder), **environment)
 
     def sql(self, catalog, *statements, settings=None):
         """The last statement's rows, in a new session whose catalog `lake` has these properties."""
