@@ -105,7 +105,8 @@ bergy_status bergy_cache_folder_open(bergy_cache_folder *out, bergy_arena *arena
     const char *location;
     BERGY_TRY(read_size(&out->size_max, err));
     BERGY_TRY(bergy_location_resolve(&location, arena, named_folder(arena), err));
-    BERGY_TRY(bergy_location_to_path(&out->path, bergy_location_join(arena, location, LAYOUT), err));
+    BERGY_TRY(
+        bergy_location_to_path(&out->path, bergy_location_join(arena, location, LAYOUT), err));
     BERGY_TRY(make_folder(out->path, err));
     out->lock_path = bergy_location_join(arena, out->path, "lock");
     out->lock = open(out->lock_path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);

@@ -11,7 +11,7 @@
 static struct {
     bergy_io io;
     bergy_io_ops ops;
-    atomic_llong fetched; /* Bytes of Parquet files. */
+    atomic_llong fetched;  /* Bytes of Parquet files. */
     atomic_int reads_left; /* Of Parquet files, before they fail. */
     const char *cache;
     bergy_session *session;
@@ -157,7 +157,8 @@ TEST(every_kind_of_value_and_delete_survives_the_stream)
     assert_rows("SELECT count(*), count(v) FROM t", "7711|1927");
     const char *sql = "SELECT *, _row_id, _partition FROM t ORDER BY id";
     assert_true(check(sql) > 0);
-    check("WITH c AS NOT MATERIALIZED (FROM t) SELECT count(a.s), max(b.d) FROM c a JOIN c b USING (id)");
+    check("WITH c AS NOT MATERIALIZED (FROM t) SELECT count(a.s), max(b.d) FROM c a JOIN c b USING "
+          "(id)");
     empty_cache("100MB");
     assert_true(check(sql) > 0);
     assert_int_equal(check(sql), 0);

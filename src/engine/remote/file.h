@@ -23,7 +23,8 @@ typedef struct bergy_remote_file {
     BERGY_VECTOR(bergy_piece) pieces; /* At least one. */
 } bergy_remote_file;
 
-/** Read the footer, from the cache if it is there. With `starts_small`, piece 0 is one row group. */
+/** Read the footer, from the cache if it is there. With `starts_small`, piece 0 is one row group.
+ */
 bergy_status bergy_remote_file_open(bergy_remote_file *out, bergy_arena *arena,
                                     const bergy_file_request *request,
                                     const bergy_name_mapping *mapping, const bergy_task *task,

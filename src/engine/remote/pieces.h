@@ -4,7 +4,8 @@
 
 #include "engine/remote/file.h"
 
-/** Set `file->pieces` from its size and projection. `root` is the schema in the encoded `footer`. */
+/** Set `file->pieces` from its size and projection. `root` is the schema in the encoded `footer`.
+ */
 bergy_status bergy_pieces_plan(bergy_remote_file *file, bergy_arena *arena, bergy_bytes footer,
                                const bergy_parquet_node *root, bool starts_small, bergy_error *err);
 

@@ -118,7 +118,8 @@ static void bind_files(duckdb_bind_info info)
     bergy_arena_init(&scratch);
     size_t count = files->type_count - 2;
     for (size_t i = 0; i < count; i++)
-        duckdb_bind_add_result_column(info, bergy_text_format(&scratch, "c%zu", i), files->types[i]);
+        duckdb_bind_add_result_column(info, bergy_text_format(&scratch, "c%zu", i),
+                                      files->types[i]);
     bergy_arena_release(&scratch);
     duckdb_bind_add_result_column(info, "file_index", files->types[count]);
     duckdb_bind_add_result_column(info, "file_row_number", files->types[count + 1]);

@@ -35,8 +35,8 @@ bergy_status bergy_footer_read_end(bergy_bytes *out, bergy_bytes *end, bergy_are
     guess = file_size < guess ? file_size : guess;
     BERGY_TRY(bergy_io_read_range(end, io, arena, location, file_size - guess, guess, err));
     size_t size;
-    BERGY_TRY(
-        bergy_parquet_footer_size(&size, last_bytes(*end, BERGY_PARQUET_TAIL_SIZE), file_size, err));
+    BERGY_TRY(bergy_parquet_footer_size(&size, last_bytes(*end, BERGY_PARQUET_TAIL_SIZE), file_size,
+                                        err));
     int64_t needed = (int64_t)size + BERGY_PARQUET_TAIL_SIZE;
     if (needed > guess)
         BERGY_TRY(bergy_io_read_range(end, io, arena, location, file_size - needed, needed, err));

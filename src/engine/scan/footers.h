@@ -6,8 +6,8 @@
 #include "format/parquet_schema.h"
 
 /**
- * `*out` has an outline for each local task, in `arena`. A file whose row count is not its manifest's is
- * BERGY_CORRUPT. Errors name the file.
+ * `*out` has an outline for each local task, in `arena`. A file whose row count is not its
+ * manifest's is BERGY_CORRUPT. Errors name the file.
  */
 bergy_status bergy_footers_read(const bergy_parquet_outline **out, bergy_arena *arena,
                                 const bergy_file_request *request, const bergy_sources *sources,

@@ -33,7 +33,8 @@ static file_group *new_group(bergy_arena *arena, const bergy_projection *project
     return group;
 }
 
-static void add_file(bergy_arena *arena, file_group *group, const bergy_task *task, const char *path)
+static void add_file(bergy_arena *arena, file_group *group, const bergy_task *task,
+                     const char *path)
 {
     bergy_cell cell = bergy_cell_text(path);
     bergy_values_add(group->paths, &cell);
