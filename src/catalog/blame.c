@@ -15,6 +15,9 @@ static bergy_status list_since(commits *out, bergy_txn *txn, bergy_commit head,
         BERGY_TRY(store->ops->read_commit(&head, store, &txn->arena, head.parent, err));
         BERGY_PUSH(&txn->arena, out, head);
     }
+    /* A branch that was assigned need not descend from `held`, and then no commit is to blame. */
+    if (!head.id || !bergy_text_equal(head.parent, held->id))
+        return bergy_fail(err, BERGY_CONFLICT, "the branch was assigned");
     return BERGY_OK;
 }
 

@@ -39,6 +39,11 @@ static bergy_status has_moved(bool *out, const bergy_txn *txn, const bergy_commi
 {
     bergy_status status = BERGY_OK;
     *out = false;
+    if (txn->merge_source.id) {
+        bool holds;
+        BERGY_TRY(bergy_txn_keeps_merge_base(&holds, txn, head, err));
+        *out = !holds;
+    }
     if (head->root == txn->base.root)
         return BERGY_OK;
     for (size_t i = 0; i < txn->observations.count && status == BERGY_OK && !*out; i++) {
@@ -136,7 +141,7 @@ static bergy_status prepare(attempt *try, const bergy_commit *head, bergy_error 
         BERGY_TRY(status);
     }
     try->held = *head;
-    try->is_void = txn->drafts.entries.count == 0;
+    try->is_void = txn->drafts.entries.count == 0 && !txn->merge_source.id;
     return write_all_metadata(txn, err);
 }
 
@@ -165,11 +170,13 @@ static bergy_status build_batch(bergy_store_batch *batch, const bergy_commit *he
     attempt *try = context;
     const bergy_txn *txn = try->txn;
     BERGY_TRY(catch_up(try, head, err));
+    const bergy_commit *source = &txn->merge_source;
     int64_t now_ms = bergy_clock_now_ms();
     batch->commit = (bergy_commit){
         .id = try->id,
         .parent = head->id,
-        .generation = head->generation + 1,
+        .merge_parent = source->id,
+        .generation = (source->generation > head->generation ? source : head)->generation + 1,
         .root = head->root,
         .author = txn->options.author,
         /* Finding a commit by time relies on this order, even if the clock is set back. */

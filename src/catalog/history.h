@@ -15,6 +15,10 @@ typedef BERGY_VECTOR(bergy_commit) bergy_commits;
 bergy_status bergy_history_commit(bergy_commit *out, bergy_catalog *catalog, bergy_arena *arena,
                                   const char *id, bergy_error *err);
 
+/** Move `commit`, which has an id, to its first parent. */
+bergy_status bergy_history_step_back(bergy_commit *commit, bergy_catalog *catalog,
+                                     bergy_arena *arena, bergy_error *err);
+
 /** `head` and its first parents, newest first: the states that a branch had. 0 is no limit. */
 bergy_status bergy_history_log(bergy_commits *out, bergy_catalog *catalog, bergy_arena *arena,
                                const bergy_commit *head, size_t limit, bergy_error *err);
@@ -38,6 +42,9 @@ typedef struct bergy_object_change {
 } bergy_object_change;
 
 typedef BERGY_VECTOR(bergy_object_change) bergy_object_changes;
+
+/** `after`, or else `before`. */
+const bergy_object *bergy_object_change_subject(bergy_object_change change);
 
 /** Whether id, name and stored contents are the same. Either may be NULL. */
 bool bergy_object_equal(const bergy_object *a, const bergy_object *b);

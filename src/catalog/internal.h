@@ -64,7 +64,8 @@ typedef struct bergy_step {
     bergy_table_operation table_operation;
     bergy_view_operation view_operation;
     void *context;
-    const char *metadata_file; /* Of a table that is registered. */
+    const char *metadata_file;    /* Of a table that is registered. */
+    const bergy_metadata *cloned; /* What a clone starts as, in place of an operation. */
     bool creates;
     bool may_exist;
     bool drops;
@@ -96,6 +97,8 @@ struct bergy_txn {
     bergy_txn_state state;
     bergy_commit base;
     struct bergy_mirror *mirror; /* In place of `base`, on a REST catalog. */
+    bergy_commit merge_source;   /* The second parent, if it has an id. */
+    bergy_commit merge_target;   /* The base that the merge was worked out on. */
     const char *made_commit;
     bool was_overtaken;
     bool has_turn;
@@ -128,6 +131,19 @@ bergy_status bergy_txn_contents(bergy_contents *out, bergy_txn *txn, const bergy
                                 bergy_error *err);
 /** Whether it is the namespace `default` standing in for one that is not stored. */
 bool bergy_object_is_implicit(const bergy_object *object);
+
+/** Run a step, and keep it if it succeeds. */
+bergy_status bergy_txn_stage(bergy_txn *txn, bergy_step step, bergy_error *err);
+/** Stage a new table that starts as `table`, which has no file yet. */
+bergy_status bergy_txn_stage_clone(bergy_txn *txn, bergy_name name, const bergy_metadata *table,
+                                   bergy_error *err);
+/** Point both of the object's keys at `draft`, or at nothing. */
+void bergy_txn_link_keys(bergy_txn *txn, const bergy_object *object, const bergy_draft *draft);
+/** `space` may be NULL, for the root. */
+const bergy_object *bergy_txn_store_if_implicit(bergy_txn *txn, const bergy_object *space);
+/** Whether only plain commits lead from the base of the transaction's merge to `head`. */
+bergy_status bergy_txn_keeps_merge_base(bool *out, const bergy_txn *txn, const bergy_commit *head,
+                                        bergy_error *err);
 
 /** Forget the drafts, and stage every step again on `head`. */
 bergy_status bergy_txn_rebase(bergy_txn *txn, const bergy_commit *head, bergy_error *err);

@@ -57,6 +57,13 @@ typedef struct bergy_revision {
 bergy_status bergy_revision_find(bergy_revision *out, bergy_catalog *catalog, bergy_arena *arena,
                                  const char *text, bergy_error *err);
 
+/** The same, but `text` may also be #COMMIT or #TIME, on the ref called `ref`. */
+bergy_status bergy_revision_find_from(bergy_revision *out, bergy_catalog *catalog,
+                                      bergy_arena *arena, const char *ref, const char *text,
+                                      bergy_error *err);
+/** Whether `text` has the form of a COMMIT. No ref's name has. */
+bool bergy_revision_is_commit(const char *text);
+
 /**
  * Split Nessie's `table@ref`, `table@ref#at` or `table#at`. `*revision` is `ref`, `ref#at` or
  * `#at`. False if `name` has no such form.

@@ -1,6 +1,7 @@
 /* Staging. Each step does all that can fail before it touches the drafts. */
 #include "catalog/client/mirror.h"
 #include "catalog/internal.h"
+#include "catalog/refs.h"
 #include "format/table_change.h"
 #include "table/metadata_file.h"
 
@@ -26,8 +27,7 @@ static bergy_draft *draft_of(bergy_txn *txn, const bergy_object *object)
     return draft;
 }
 
-/* Point both of the object's keys at `draft`, or at nothing. */
-static void link_keys(bergy_txn *txn, const bergy_object *object, const bergy_draft *draft)
+void bergy_txn_link_keys(bergy_txn *txn, const bergy_object *object, const bergy_draft *draft)
 {
     bergy_map_put(&txn->drafts, key_of(txn, object), draft);
     bergy_map_put(&txn->drafts, bergy_key_of_id(&txn->arena, object->id), draft);
@@ -37,11 +37,10 @@ static void add_object(bergy_txn *txn, const bergy_object *object, bergy_content
 {
     bergy_draft *draft = BERGY_NEW(&txn->arena, bergy_draft);
     *draft = (bergy_draft){object, contents, .previous_file = object->metadata_location};
-    link_keys(txn, object, draft);
+    bergy_txn_link_keys(txn, object, draft);
 }
 
-/* `space` may be NULL, for the root. */
-static const bergy_object *store_if_implicit(bergy_txn *txn, const bergy_object *space)
+const bergy_object *bergy_txn_store_if_implicit(bergy_txn *txn, const bergy_object *space)
 {
     if (!space || !bergy_object_is_implicit(space))
         return space;
@@ -137,7 +136,9 @@ static bergy_status run_create(bergy_txn *txn, bergy_step *step, bergy_error *er
     if (status != BERGY_OK)
         return step->found_existing ? BERGY_OK : status;
     if (step->kinds != BERGY_OBJECT_NAMESPACE && !step->metadata_file) {
-        BERGY_TRY(run_operation(&contents, txn, step, (bergy_contents){0}, err));
+        contents.table = step->cloned;
+        if (!contents.table)
+            BERGY_TRY(run_operation(&contents, txn, step, (bergy_contents){0}, err));
         const char *location = contents.table ? contents.table->location : contents.view->location;
         const char *uuid = contents.table ? contents.table->uuid : NULL;
         /* By a later run, the location holds this transaction's own files. */
@@ -146,7 +147,7 @@ static bergy_status run_create(bergy_txn *txn, bergy_step *step, bergy_error *er
     }
     if (!step->id)
         step->id = bergy_catalog_new_id(&txn->arena);
-    store_if_implicit(txn, parent);
+    bergy_txn_store_if_implicit(txn, parent);
     bergy_object object = {step->kinds, step->id, step->name, step->metadata_file,
                            step->properties};
     add_object(txn, copy_object(txn, &object), contents);
@@ -187,7 +188,7 @@ static bergy_status run_change_namespace(bergy_txn *txn, bergy_step *step, bergy
     }
     if (bergy_json_equal(properties, object->properties))
         return BERGY_OK;
-    bergy_object *changed = copy_object(txn, store_if_implicit(txn, object));
+    bergy_object *changed = copy_object(txn, bergy_txn_store_if_implicit(txn, object));
     changed->properties = properties;
     draft_of(txn, changed)->object = changed;
     return BERGY_OK;
@@ -223,7 +224,7 @@ static bergy_status run_drop(bergy_txn *txn, bergy_step *step, bergy_error *err)
                           bergy_name_text(&txn->arena, object->name),
                           bergy_object_kind_name(inside.items[0]->kind),
                           bergy_name_text(&txn->arena, inside.items[0]->name));
-    link_keys(txn, object, NULL);
+    bergy_txn_link_keys(txn, object, NULL);
     return BERGY_OK;
 }
 
@@ -254,12 +255,12 @@ static bergy_status run_rename(bergy_txn *txn, bergy_step *step, bergy_error *er
         moved[i].name = moved_name(arena, moved[i].name, object->name, step->new_name);
         BERGY_TRY(bergy_name_check(moved[i].name, err));
     }
-    store_if_implicit(txn, parent);
+    bergy_txn_store_if_implicit(txn, parent);
     for (size_t i = 0; i < moving.count; i++) {
         bergy_draft *draft = draft_of(txn, moving.items[i]);
-        link_keys(txn, moving.items[i], NULL);
+        bergy_txn_link_keys(txn, moving.items[i], NULL);
         draft->object = &moved[i];
-        link_keys(txn, draft->object, draft);
+        bergy_txn_link_keys(txn, draft->object, draft);
     }
     return BERGY_OK;
 }
@@ -272,7 +273,19 @@ static bergy_status run_observed(bergy_txn *txn, bergy_step *step, bergy_error *
     return status;
 }
 
-static bergy_status stage(bergy_txn *txn, bergy_step step, bergy_error *err)
+/* The store refuses it too, but only after all the work is done. */
+static bergy_status refuse_tag(bergy_txn *txn, bergy_error *err)
+{
+    bergy_ref ref;
+    if (txn->steps.count > 0 || bergy_text_equal(txn->options.ref, BERGY_MAIN_BRANCH))
+        return BERGY_OK;
+    BERGY_TRY(bergy_ref_read(&ref, txn->catalog, &txn->arena, txn->options.ref, err));
+    if (ref.is_tag)
+        return bergy_fail(err, BERGY_INVALID, "cannot commit to \"%s\", which is a tag", ref.name);
+    return BERGY_OK;
+}
+
+bergy_status bergy_txn_stage(bergy_txn *txn, bergy_step step, bergy_error *err)
 {
     if (txn->state != BERGY_TXN_OPEN)
         return bergy_fail(err, BERGY_INVALID, "the transaction has ended");
@@ -281,6 +294,7 @@ static bergy_status stage(bergy_txn *txn, bergy_step step, bergy_error *err)
     if (txn->options.commit)
         return bergy_fail(err, BERGY_INVALID, "cannot change the catalog as of commit \"%s\"",
                           txn->options.commit);
+    BERGY_TRY(refuse_tag(txn, err));
     step.name = bergy_name_copy(&txn->arena, step.name);
     step.new_name = bergy_name_copy(&txn->arena, step.new_name);
     step.creates = step.run == run_create;
@@ -324,7 +338,14 @@ bergy_status bergy_txn_create_table(bergy_txn *txn, bergy_name name,
 {
     bergy_step step = {run_create, BERGY_OBJECT_TABLE, name, .table_operation = operation,
                        .context = context};
-    return stage(txn, step, err);
+    return bergy_txn_stage(txn, step, err);
+}
+
+bergy_status bergy_txn_stage_clone(bergy_txn *txn, bergy_name name, const bergy_metadata *table,
+                                   bergy_error *err)
+{
+    bergy_step step = {run_create, BERGY_OBJECT_TABLE, name, .cloned = table};
+    return bergy_txn_stage(txn, step, err);
 }
 
 bergy_status bergy_txn_register_table(bergy_txn *txn, bergy_name name, const char *metadata_file,
@@ -336,7 +357,7 @@ bergy_status bergy_txn_register_table(bergy_txn *txn, bergy_name name, const cha
     BERGY_TRY(bergy_txn_check_unused(txn, metadata->location, err));
     BERGY_TRY(bergy_txn_check_unused(txn, metadata->file, err));
     bergy_step step = {run_create, BERGY_OBJECT_TABLE, name, .metadata_file = metadata->file};
-    return stage(txn, step, err);
+    return bergy_txn_stage(txn, step, err);
 }
 
 bergy_status bergy_txn_register_view(bergy_txn *txn, bergy_name name, const bergy_view *view,
@@ -346,7 +367,7 @@ bergy_status bergy_txn_register_view(bergy_txn *txn, bergy_name name, const berg
     BERGY_TRY(bergy_txn_check_unused(txn, view->file, err));
     bergy_step step = {run_create, BERGY_OBJECT_VIEW, name,
                        .metadata_file = bergy_text_copy(&txn->arena, view->file)};
-    return stage(txn, step, err);
+    return bergy_txn_stage(txn, step, err);
 }
 
 bergy_status bergy_txn_change_table(bergy_txn *txn, bergy_name name,
@@ -355,7 +376,7 @@ bergy_status bergy_txn_change_table(bergy_txn *txn, bergy_name name,
 {
     bergy_step step = {run_change, BERGY_OBJECT_TABLE, name, .table_operation = operation,
                        .context = context};
-    return stage(txn, step, err);
+    return bergy_txn_stage(txn, step, err);
 }
 
 bergy_status bergy_txn_create_view(bergy_txn *txn, bergy_name name, bergy_view_operation operation,
@@ -363,7 +384,7 @@ bergy_status bergy_txn_create_view(bergy_txn *txn, bergy_name name, bergy_view_o
 {
     bergy_step step = {run_create, BERGY_OBJECT_VIEW, name, .view_operation = operation,
                        .context = context};
-    return stage(txn, step, err);
+    return bergy_txn_stage(txn, step, err);
 }
 
 bergy_status bergy_txn_change_view(bergy_txn *txn, bergy_name name, bergy_view_operation operation,
@@ -371,7 +392,7 @@ bergy_status bergy_txn_change_view(bergy_txn *txn, bergy_name name, bergy_view_o
 {
     bergy_step step = {run_change, BERGY_OBJECT_VIEW, name, .view_operation = operation,
                        .context = context};
-    return stage(txn, step, err);
+    return bergy_txn_stage(txn, step, err);
 }
 
 static bergy_status stage_properties(bergy_txn *txn, bergy_step step, const bergy_json *properties,
@@ -386,7 +407,7 @@ static bergy_status stage_properties(bergy_txn *txn, bergy_step step, const berg
         bergy_json_set(copy, member.key, member.value);
     }
     step.properties = copy;
-    return stage(txn, step, err);
+    return bergy_txn_stage(txn, step, err);
 }
 
 bergy_status bergy_txn_create_namespace(bergy_txn *txn, bergy_name name,
@@ -413,11 +434,11 @@ bergy_status bergy_txn_change_namespace(bergy_txn *txn, bergy_name name, const b
 bergy_status bergy_txn_drop(bergy_txn *txn, bergy_name name, bergy_object_kind kinds,
                             bergy_error *err)
 {
-    return stage(txn, (bergy_step){run_drop, kinds, name}, err);
+    return bergy_txn_stage(txn, (bergy_step){run_drop, kinds, name}, err);
 }
 
 bergy_status bergy_txn_rename(bergy_txn *txn, bergy_name from, bergy_name to,
                               bergy_object_kind kinds, bergy_error *err)
 {
-    return stage(txn, (bergy_step){run_rename, kinds, from, to}, err);
+    return bergy_txn_stage(txn, (bergy_step){run_rename, kinds, from, to}, err);
 }

@@ -144,6 +144,60 @@ bergy_status bergy_tree_scan(bergy_tree_entries *out, bergy_arena *arena, bergy_
     return root == 0 ? BERGY_OK : scan_node(out, &tree, root, ANY_LEVEL, prefix);
 }
 
+/* Keep the entries that `other` lacks. Both are in order. */
+static bergy_tree_entries subtract(bergy_arena *arena, bergy_tree_entries own,
+                                   bergy_tree_entries other)
+{
+    bergy_tree_entries kept = {0};
+    for (size_t i = 0, j = 0; i < own.count; i++) {
+        bergy_tree_entry entry = own.items[i];
+        while (j < other.count && bergy_bytes_compare(other.items[j].key, entry.key) < 0)
+            j++;
+        if (j == other.count || other.items[j].record != entry.record ||
+            !bergy_bytes_equal(other.items[j].key, entry.key))
+            BERGY_PUSH(arena, &kept, entry);
+    }
+    return kept;
+}
+
+/* Replace entries of one level by all those of their children. */
+static bergy_status descend(node *row, const walk *tree)
+{
+    node below = {.level = row->level - 1};
+    for (size_t i = 0; i < row->entries.count; i++) {
+        node child;
+        BERGY_TRY(read_node(&child, tree, row->entries.items[i].record, below.level));
+        for (size_t j = 0; j < child.entries.count; j++)
+            BERGY_PUSH(tree->arena, &below.entries, child.entries.items[j]);
+    }
+    *row = below;
+    return BERGY_OK;
+}
+
+bergy_status bergy_tree_diff(bergy_tree_entries *removed, bergy_tree_entries *added,
+                             bergy_arena *arena, bergy_store *store, int64_t from, int64_t to,
+                             bergy_error *err)
+{
+    walk tree = {.arena = arena, .store = store, .err = err};
+    node old = {0};
+    node new = {0};
+    if (from != 0)
+        BERGY_TRY(read_node(&old, &tree, from, ANY_LEVEL));
+    if (to != 0)
+        BERGY_TRY(read_node(&new, &tree, to, ANY_LEVEL));
+    for (;;) {
+        if (old.level == new.level) {
+            *removed = subtract(arena, old.entries, new.entries);
+            *added = subtract(arena, new.entries, old.entries);
+            if (old.level == 0)
+                return BERGY_OK;
+            old.entries = *removed;
+            new.entries = *added;
+        }
+        BERGY_TRY(descend(old.level > new.level ? &old : &new, &tree));
+    }
+}
+
 static void edit_leaf(node *leaf, bergy_arena *arena, const bergy_tree_entry *edits, size_t count)
 {
     bergy_tree_entries old = leaf->entries;

@@ -24,6 +24,11 @@ int64_t bergy_store_batch_add(bergy_store_batch *batch, bergy_bytes body);
 bergy_status bergy_tree_scan(bergy_tree_entries *out, bergy_arena *arena, bergy_store *store,
                              int64_t root, bergy_bytes prefix, bergy_error *err);
 
+/** The entries that only one of two trees has, in order. Nodes that they share are not opened. */
+bergy_status bergy_tree_diff(bergy_tree_entries *removed, bergy_tree_entries *added,
+                             bergy_arena *arena, bergy_store *store, int64_t from, int64_t to,
+                             bergy_error *err);
+
 /**
  * Add to `batch` the nodes of a tree that differs from `*root` by `edits`, and point `*root` at it.
  * An edit with the record 0 removes its key. No key may be there twice. Sorts `edits`.

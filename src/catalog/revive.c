@@ -1,0 +1,36 @@
+#include "catalog/revive.h"
+
+#include "catalog/history.h"
+
+static bergy_status check_commit(bergy_catalog *catalog, const char *id, bergy_error *err)
+{
+    bergy_commit stored;
+    bergy_arena scratch;
+    bergy_arena_init(&scratch);
+    bergy_status status = bergy_history_commit(&stored, catalog, &scratch, id, err);
+    bergy_arena_release(&scratch);
+    return status;
+}
+
+/* Another engine that expires a snapshot or purges a table removes the manifest list too. */
+static bergy_status check_table(bergy_catalog *catalog, const bergy_metadata *table,
+                                bergy_error *err)
+{
+    const bergy_snapshot *snapshot = table->current_snapshot;
+    bergy_io_file file;
+    if (!snapshot || !snapshot->manifest_list)
+        return BERGY_OK;
+    bergy_status status =
+        bergy_io_stat(&file, bergy_catalog_io(catalog), snapshot->manifest_list, err);
+    if (status == BERGY_NOT_FOUND)
+        return bergy_fail(err, status, "its files are gone: \"%s\" is missing",
+                          snapshot->manifest_list);
+    return status;
+}
+
+bergy_status bergy_revive(bergy_catalog *catalog, bergy_revival revival, bergy_error *err)
+{
+    if (revival.commit)
+        return check_commit(catalog, revival.commit->id, err);
+    return check_table(catalog, revival.table, err);
+}

@@ -1,0 +1,21 @@
+/*
+ * Whatever gives old files a new root passes here first: a ref that is created or assigned, and a
+ * table that is merged, reverted, cloned or undropped.
+ */
+#ifndef BERGY_CATALOG_REVIVE_H
+#define BERGY_CATALOG_REVIVE_H
+
+#include "catalog/catalog.h"
+#include "catalog/store/store.h"
+#include "format/metadata.h"
+
+/** One of the two. */
+typedef struct bergy_revival {
+    const bergy_commit *commit;  /* All that is in it. */
+    const bergy_metadata *table; /* Its current snapshot. */
+} bergy_revival;
+
+/** BERGY_NOT_FOUND if the commit, or the table's manifest list, is not there. */
+bergy_status bergy_revive(bergy_catalog *catalog, bergy_revival revival, bergy_error *err);
+
+#endif
