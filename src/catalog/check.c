@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
+#include "catalog/history.h"
 #include "catalog/internal.h"
+#include "catalog/refs.h"
 #include "table/verify.h"
 
 typedef struct checker {
@@ -50,7 +52,7 @@ static void check_tree(const checker *check, const bergy_commit *commit, bergy_m
     bergy_arena_release(&scratch);
 }
 
-static void check_history(const checker *check)
+static void check_history(const checker *check, bergy_refs refs)
 {
     bergy_arena scratch;
     bergy_arena_init(&scratch);
@@ -58,6 +60,9 @@ static void check_history(const checker *check)
     bergy_map seen_commits = {.arena = &scratch};
     if (check->txn->base.id)
         bergy_map_put(&seen_commits, bergy_bytes_of(check->txn->base.id), NULL);
+    for (size_t i = 0; i < refs.count; i++)
+        if (refs.items[i].head.id)
+            bergy_map_put(&seen_commits, bergy_bytes_of(refs.items[i].head.id), NULL);
     for (size_t i = 0; i < seen_commits.entries.count; i++) {
         const char *id = (const char *)seen_commits.entries.items[i].key.data;
         bergy_commit commit;
@@ -149,6 +154,31 @@ static void check_objects(const checker *check, bergy_object_kind kinds)
     }
 }
 
+/* The files of the tables and views that `ref` has in a state which is not yet `seen`. */
+static void check_ref(const checker *check, const bergy_ref *ref, bergy_map *seen)
+{
+    bergy_error fault;
+    bergy_object_changes changes = {0};
+    if (bergy_history_diff(&changes, check->txn->catalog, check->arena, &check->txn->base,
+                           &ref->head, &fault) != BERGY_OK)
+        note(check, NULL, fault.message);
+    for (size_t i = 0; i < changes.count; i++) {
+        const bergy_object *object = changes.items[i].after;
+        if (!object || !object->metadata_location ||
+            !bergy_map_put(seen, bergy_bytes_of(object->metadata_location), NULL))
+            continue;
+        bergy_arena scratch;
+        bergy_arena_init(&scratch);
+        bergy_object shown = *object;
+        shown.name = bergy_name_child(
+            &scratch, bergy_name_parent(object->name),
+            bergy_text_format(&scratch, "%s@%s", bergy_name_last(object->name), ref->name));
+        if (check_files(check, &scratch, &shown, &fault) != BERGY_OK)
+            note(check, &shown, fault.message);
+        bergy_arena_release(&scratch);
+    }
+}
+
 bergy_status bergy_catalog_check(bergy_check_report *out, bergy_arena *arena, bergy_txn *txn,
                                  const bergy_object *only, bergy_error *err)
 {
@@ -170,7 +200,13 @@ bergy_status bergy_catalog_check(bergy_check_report *out, bergy_arena *arena, be
         return status;
     for (size_t i = 0; i < faults.count; i++)
         note(&check, NULL, faults.items[i]);
-    check_history(&check);
+    bergy_refs refs = {0};
+    bergy_map seen = {.arena = arena};
+    if (bergy_ref_list(&refs, txn->catalog, arena, err) != BERGY_OK)
+        note(&check, NULL, err->message);
+    check_history(&check, refs);
+    for (size_t i = 0; i < refs.count; i++)
+        check_ref(&check, &refs.items[i], &seen);
     check_objects(&check, BERGY_OBJECT_NAMESPACE);
     check_objects(&check, BERGY_OBJECT_RELATION);
     return BERGY_OK;

@@ -162,6 +162,14 @@ const bergy_object *bergy_object_change_subject(bergy_object_change change)
     return change.after ? change.after : change.before;
 }
 
+bool bergy_object_change_is_implicit(bergy_object_change change)
+{
+    const bergy_object *subject = bergy_object_change_subject(change);
+    return (!change.before || !change.after) && subject->kind == BERGY_OBJECT_NAMESPACE &&
+           bergy_name_equal(subject->name, BERGY_NAME(BERGY_DEFAULT_NAMESPACE)) &&
+           bergy_json_size(subject->properties) == 0;
+}
+
 static void take_changes(bergy_object_changes *out, const bergy_map *changes, bool of_namespaces)
 {
     for (size_t i = 0; i < changes->entries.count; i++) {

@@ -46,6 +46,9 @@ typedef BERGY_VECTOR(bergy_object_change) bergy_object_changes;
 /** `after`, or else `before`. */
 const bergy_object *bergy_object_change_subject(bergy_object_change change);
 
+/** Whether it only stores the namespace `default`, which SQL shows either way. */
+bool bergy_object_change_is_implicit(bergy_object_change change);
+
 /** Whether id, name and stored contents are the same. Either may be NULL. */
 bool bergy_object_equal(const bergy_object *a, const bergy_object *b);
 

@@ -45,5 +45,9 @@ bergy_status bergy_call_session(bergy_session **out, bergy_call *call, bergy_err
     *out = bergy_session_open(catalog);
     bergy_arena_defer(call->arena, close_session, *out);
     bergy_watch_start(*out);
-    return BERGY_OK;
+    const char *ref = bergy_call_value(call, "ref");
+    /* Every catalog has a main branch, even one that is reached over REST. */
+    if (!ref || bergy_text_equal(ref, "main"))
+        return BERGY_OK;
+    return bergy_session_use_reference(*out, ref, err);
 }

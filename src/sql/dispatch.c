@@ -9,6 +9,7 @@
 #include "sql/change/statements.h"
 #include "sql/copy.h"
 #include "sql/insert.h"
+#include "sql/refs/statements.h"
 #include "sql/select.h"
 #include "sql/set.h"
 #include "sql/table/statements.h"
@@ -93,6 +94,18 @@ static const struct {
     {"COMMENT ON TABLE", bergy_sql_comment_on_table},
     {"COMMENT ON COLUMN", bergy_sql_comment_on_column},
     {"SHOW CREATE TABLE", bergy_sql_show_create_table},
+    {"UNDROP TABLE", bergy_sql_undrop_table},
+    {"CREATE BRANCH", bergy_sql_create_ref},
+    {"CREATE TAG", bergy_sql_create_ref},
+    {"DROP BRANCH", bergy_sql_drop_ref},
+    {"DROP TAG", bergy_sql_drop_ref},
+    {"ASSIGN BRANCH", bergy_sql_assign_ref},
+    {"ASSIGN TAG", bergy_sql_assign_ref},
+    {"LIST REFERENCES", bergy_sql_list_references},
+    {"SHOW REFERENCE", bergy_sql_show_reference},
+    {"SHOW LOG", bergy_sql_show_log},
+    {"SHOW DIFF", bergy_sql_show_diff},
+    {"REVERT COMMIT", bergy_sql_revert},
 };
 
 /* Statements of other engines, which are not taken for misspellings. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "engine/quote.h"
+#include "sql/refs/switch.h"
 
 /* Words that DuckDB, Spark or Trino does not take for a bare name. */
 static const char reserved_words[] =
@@ -110,9 +111,11 @@ static bergy_status look_up(const bergy_object **out, bergy_statement *statement
 bergy_status bergy_names_resolve(const bergy_object **out, bergy_statement *statement,
                                  bergy_name name, bergy_object_kind kinds, bergy_error *err)
 {
-    if (look_up(out, statement, name, kinds, true, err) != BERGY_OK)
-        return bergy_name_locate(name, err);
-    return BERGY_OK;
+    if (look_up(out, statement, name, kinds, true, err) == BERGY_OK)
+        return BERGY_OK;
+    if (kinds != BERGY_OBJECT_NAMESPACE)
+        bergy_switch_explain(statement, name, err);
+    return bergy_name_locate(name, err);
 }
 
 bergy_status bergy_names_find(const bergy_object **out, bergy_statement *statement, bergy_name name,
@@ -157,6 +160,8 @@ bergy_status bergy_names_new(bergy_name *out, const bergy_object **existing,
 {
     bergy_name qualified;
     const bergy_object *found;
+    if (kinds != BERGY_OBJECT_NAMESPACE && bergy_switch_check_new(statement, name, err) != BERGY_OK)
+        return bergy_name_locate(name, err);
     if (qualify(&qualified, statement, name, kinds, err) != BERGY_OK ||
         place(out, &found, statement->txn, qualified, kinds, err) != BERGY_OK)
         return bergy_name_locate(name, err);
@@ -174,6 +179,9 @@ bergy_status bergy_names_renamed(bergy_name *out, bergy_statement *statement,
 {
     bergy_name qualified = under(statement->arena, bergy_name_parent(object->name), name);
     const bergy_object *found;
+    if (object->kind != BERGY_OBJECT_NAMESPACE &&
+        bergy_switch_check_new(statement, name, err) != BERGY_OK)
+        return bergy_name_locate(name, err);
     if ((name.count > 1 && qualify(&qualified, statement, name, object->kind, err) != BERGY_OK) ||
         place(out, &found, statement->txn, qualified, object->kind, err) != BERGY_OK)
         return bergy_name_locate(name, err);

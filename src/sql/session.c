@@ -1,8 +1,11 @@
 #include "sql/session.h"
 
+#include "catalog/history.h"
 #include "sql/dispatch.h"
 #include "sql/names.h"
 #include "sql/query.h"
+#include "sql/refs/statements.h"
+#include "sql/refs/switch.h"
 #include "sql/session_state.h"
 
 enum {
@@ -17,6 +20,7 @@ bergy_session *bergy_session_open(bergy_catalog *catalog)
     bergy_session *session = BERGY_NEW(&arena, bergy_session);
     session->arena = arena;
     session->catalog = catalog;
+    session->ref = BERGY_MAIN_BRANCH;
     session->engine = bergy_engine_new(NULL);
     bergy_arena_init(&session->transaction.texts);
     bergy_session_use(session, BERGY_NAME(BERGY_DEFAULT_NAMESPACE));
@@ -79,6 +83,9 @@ static void clear_statement(bergy_session *session)
     *statement = (bergy_statement){0};
     session->rendered = (__typeof__(session->rendered)){0};
     session->pivot_count = 0;
+    session->is_repeatable = false;
+    session->written_branch = NULL;
+    session->sides = NULL;
 }
 
 static void free_rows(bergy_session *session)
@@ -163,20 +170,29 @@ static bergy_status start_again(bergy_session *session, const job *self, bergy_e
 {
     bergy_txn *txn = session->statement.txn;
     size_t offset = self->start;
+    bool had_switched = session->written_branch != NULL;
     free_rows(session);
     clear_statement(session);
     bergy_status status = open_statement(session, self->text, &offset, err);
     session->statement.txn = txn;
     BERGY_TRY(status);
     BERGY_TRY(bergy_statement_check_cancelled(&session->statement, err));
-    bergy_txn_options options = {.is_repeatable = self->runs_left > 1};
-    return bergy_txn_begin_again(&session->statement.txn, &options, err);
+    session->is_repeatable = self->runs_left > 1;
+    bergy_txn_options options = bergy_switch_options(session);
+    if (had_switched)
+        options = (bergy_txn_options){bergy_txn_ref(txn), .is_repeatable = options.is_repeatable};
+    BERGY_TRY(bergy_txn_begin_again(&session->statement.txn, &options, err));
+    /* That one holds the turn, so the statement must find it when it switches again. */
+    if (had_switched)
+        return bergy_switch_back(&session->statement, bergy_txn_ref(session->statement.txn), err);
+    return BERGY_OK;
 }
 
 static bergy_status run_alone(bergy_session *session, job *self, bergy_error *err)
 {
     bergy_statement *statement = &session->statement;
-    bergy_txn_options options = {.is_repeatable = self->runs_left > 1};
+    session->is_repeatable = self->runs_left > 1;
+    bergy_txn_options options = bergy_switch_options(session);
     session->is_own_txn = true;
     BERGY_TRY(bergy_txn_begin(&statement->txn, session->catalog, &options, err));
     for (;;) {
@@ -193,7 +209,8 @@ static bergy_status run_opened(bergy_session *session, job *self, bergy_error *e
 {
     bergy_statement *statement = &session->statement;
     /* These are in no transaction themselves, and are past cancelling once they are done. */
-    if (bergy_sql_controls_transaction(statement->parser))
+    if (bergy_sql_controls_transaction(statement->parser) ||
+        bergy_sql_controls_refs(statement->parser))
         return bergy_dispatch(statement, err);
     if (!session->transaction.is_open)
         return run_alone(session, self, err);
@@ -276,7 +293,8 @@ void bergy_session_completions(bergy_strings *out, bergy_arena *arena, bergy_ses
 
     bergy_txn *txn = session->transaction.txn;
     bergy_error ignored;
-    if (!txn && bergy_txn_begin(&txn, session->catalog, NULL, &ignored) != BERGY_OK)
+    bergy_txn_options options = bergy_switch_options(session);
+    if (!txn && bergy_txn_begin(&txn, session->catalog, &options, &ignored) != BERGY_OK)
         return;
     complete_objects(out, arena, session, txn, BERGY_OBJECT_NAMESPACE);
     complete_objects(out, arena, session, txn, BERGY_OBJECT_RELATION);

@@ -14,6 +14,10 @@ bergy_session *bergy_session_open(bergy_catalog *catalog);
 /** An open transaction is rolled back. */
 void bergy_session_close(bergy_session *session);
 
+/** As USE REFERENCE, outside a transaction. `text` is as bergy_revision_find() takes it. */
+bergy_status bergy_session_use_reference(bergy_session *session, const char *text,
+                                         bergy_error *err);
+
 /** Statements separated by semicolons. Start one as `{.text = text}`. */
 typedef struct bergy_script {
     const char *text;

@@ -15,6 +15,8 @@ struct bergy_session {
     bergy_arena arena; /* Lasts as long as the session. */
     bergy_catalog *catalog;
     bergy_engine *engine;
+    const char *ref;
+    const char *commit; /* NULL unless the session is pinned to one. */
     bergy_name default_namespace;
     BERGY_VECTOR(bergy_temporary_view) temporary_views;
     bool is_pruning_off;
@@ -28,6 +30,9 @@ struct bergy_session {
     bool is_own_txn;                             /* The statement's `txn` is not that of a BEGIN. */
     BERGY_VECTOR(struct bergy_query *) rendered; /* Its queries, to trace errors back to. */
     size_t pivot_count;
+    bool is_repeatable;         /* It will run again if it is overtaken. */
+    const char *written_branch; /* Where its `txn` is, if not at the session's ref. */
+    struct bergy_side *sides;
 };
 
 /** Replace the temporary view of that name by a copy of `view`, or drop it if that is NULL. */

@@ -27,6 +27,7 @@ struct bergy_statement {
     /* How names resolve: as the session says, or, in a view's query, as the view does. */
     bergy_name default_namespace;
     bool hides_temporary_views;
+    bool has_own_ref; /* `txn` was chosen for a name, and the views under it read there too. */
     const struct bergy_view_chain *enclosing_views;
 };
 

@@ -2,6 +2,7 @@
 
 #include "sql/names.h"
 #include "sql/query/travel.h"
+#include "sql/refs/switch.h"
 #include "sql/session_state.h"
 
 /* As in Spark, the session's settings reach only the tables that ask for them. */
@@ -101,6 +102,7 @@ static bergy_status resolve(bergy_target *out, bergy_statement *statement, bergy
 bergy_status bergy_target_resolve(bergy_target *out, bergy_statement *statement, bergy_name name,
                                   bergy_error *err)
 {
+    BERGY_TRY(bergy_switch_for_writing(&name, statement, err));
     if (resolve(out, statement, name, err) != BERGY_OK)
         return bergy_name_locate(name, err);
     return BERGY_OK;

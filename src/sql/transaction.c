@@ -1,6 +1,7 @@
 #include "sql/transaction.h"
 
 #include "base/system.h"
+#include "sql/refs/switch.h"
 #include "sql/session_state.h"
 
 enum {
@@ -100,7 +101,7 @@ bergy_status bergy_sql_begin(bergy_statement *statement, bergy_error *err)
 {
     bergy_transaction *self = &statement->session->transaction;
     bergy_parser *parser = statement->parser;
-    bergy_txn_options options = {0};
+    bergy_txn_options options = bergy_switch_options(statement->session);
     if (self->is_open)
         return bergy_fail(err, BERGY_INVALID, "a transaction is already open");
     /* Even if BEGIN fails, the statements that were meant to follow it must not commit alone. */

@@ -49,6 +49,7 @@ bergy_status bergy_rest_new_name(bergy_name *out, bergy_rest_call *call, bergy_o
     const bergy_object *taken;
     BERGY_TRY(bergy_json_read_string(&last, call->body, "name", BERGY_REQUIRED, err));
     *out = bergy_name_child(call->arena, call->name, last);
+    BERGY_TRY(bergy_rest_follow_ref(out, call, err));
     BERGY_TRY(bergy_rest_resolve_new(&taken, call, *out, err));
     return taken ? bergy_rest_refuse_taken(call, taken, kind, err) : BERGY_OK;
 }

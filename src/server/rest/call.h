@@ -9,6 +9,7 @@
 #define BERGY_SERVER_REST_CALL_H
 
 #include "base/json_field.h"
+#include "catalog/refs.h"
 #include "catalog/txn.h"
 #include "server/http.h"
 
@@ -19,6 +20,7 @@ typedef struct bergy_rest_call {
     const struct bergy_rest_route *route;
     const char *ref;
     bergy_txn *txn;
+    const char *settled_ref;    /* The ref or commit of the first table or view that was named. */
     const bergy_json *body;     /* An object, or NULL if the request has none. */
     bergy_name name;            /* In the path: the namespace, then any table or view. */
     const bergy_object *object; /* What has that name, if the route has a subject. */
@@ -45,6 +47,15 @@ typedef struct bergy_rest_route {
 #define bergy_rest_refuse(call, status, type, err, ...)            \
     ((call)->error_status = (status), (call)->error_type = (type), \
      bergy_fail(err, BERGY_INVALID, __VA_ARGS__))
+
+/** Begin `call->txn` at the path's ref, or at `revision` if that is not NULL. */
+bergy_status bergy_rest_begin(bergy_rest_call *call, const bergy_revision *revision,
+                              bergy_error *err);
+/**
+ * For the name of a table or view. If it ends in "@ref", take that off, and move the call there.
+ * All the names of one request must be at one ref.
+ */
+bergy_status bergy_rest_follow_ref(bergy_name *name, bergy_rest_call *call, bergy_error *err);
 
 /** The object with exactly that name, or the specified 404. */
 bergy_status bergy_rest_resolve(const bergy_object **out, bergy_rest_call *call, bergy_name name,

@@ -66,15 +66,10 @@ static bergy_status admit(bergy_rest_call *call, bergy_error *err)
 {
     const bergy_request *request = call->request;
     const bergy_rest_route *route = call->route;
-    bergy_txn_options options = {
-        .ref = call->ref,
-        .author = request->caller.user,
-        .stored_namespaces_only = true,
-        .is_read_only = !route->stage,
-        .is_repeatable = true,
-    };
     BERGY_TRY(read_name(call, err));
-    BERGY_TRY(bergy_txn_begin(&call->txn, request->service->catalog, &options, err));
+    BERGY_TRY(bergy_rest_begin(call, NULL, err));
+    if (route->subject != BERGY_OBJECT_NAMESPACE && request->captures.count > 1)
+        BERGY_TRY(bergy_rest_follow_ref(&call->name, call, err));
     if (route->subject)
         BERGY_TRY(bergy_rest_resolve(&call->object, call, call->name, route->subject, err));
     bergy_json *body = NULL;

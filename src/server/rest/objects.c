@@ -17,6 +17,8 @@ static bergy_status rename_object(bergy_rest_call *call, bergy_object_kind kind,
     const bergy_object *taken;
     BERGY_TRY(bergy_rest_read_identifier(&from, call->arena, call->body, "source", err));
     BERGY_TRY(bergy_rest_read_identifier(&to, call->arena, call->body, "destination", err));
+    BERGY_TRY(bergy_rest_follow_ref(&from, call, err));
+    BERGY_TRY(bergy_rest_follow_ref(&to, call, err));
     BERGY_TRY(bergy_rest_set_subject(call, "Rename", from, kind, err));
     BERGY_TRY(bergy_rest_resolve_new(&taken, call, to, err));
     const char *target = bergy_name_text(call->arena, to);
@@ -54,6 +56,8 @@ static bergy_status check_identifier(bergy_rest_call *call, const bergy_json *js
     if (bergy_json_kind_of(bergy_json_get(json, "identifier")) == BERGY_JSON_NULL)
         return BERGY_OK;
     BERGY_TRY(bergy_rest_read_identifier(&stated, call->arena, json, "identifier", err));
+    if (!bergy_name_equal(stated, name))
+        BERGY_TRY(bergy_rest_follow_ref(&stated, call, err));
     if (bergy_name_equal(stated, name))
         return BERGY_OK;
     return bergy_fail(err, BERGY_INVALID, "the body names \"%s\", but the path names \"%s\"",

@@ -76,8 +76,9 @@ static bergy_status make_way(bergy_rest_call *call, bergy_error *err)
     const char *last;
     const bergy_object *taken;
     BERGY_TRY(bergy_json_read_string(&last, call->body, "name", BERGY_REQUIRED, err));
-    BERGY_TRY(
-        bergy_rest_resolve_new(&taken, call, bergy_name_child(call->arena, call->name, last), err));
+    bergy_name name = bergy_name_child(call->arena, call->name, last);
+    BERGY_TRY(bergy_rest_follow_ref(&name, call, err));
+    BERGY_TRY(bergy_rest_resolve_new(&taken, call, name, err));
     if (!taken || taken->kind != BERGY_OBJECT_TABLE)
         return BERGY_OK;
     return bergy_txn_drop(call->txn, taken->name, BERGY_OBJECT_TABLE, err);
@@ -171,6 +172,7 @@ bergy_status bergy_rest_commit_transaction(bergy_rest_call *call, bergy_error *e
         const bergy_json *json = bergy_json_at(changes, i);
         bergy_name name;
         BERGY_TRY(bergy_rest_read_identifier(&name, call->arena, json, "identifier", err));
+        BERGY_TRY(bergy_rest_follow_ref(&name, call, err));
         BERGY_TRY(commit_table(call, json, name, err));
         BERGY_PUSH(call->arena, &messages, call->message);
     }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sql/names.h"
+#include "sql/refs/switch.h"
 
 bool bergy_listing_accept(bergy_parser *parser, const char *keyword)
 {
@@ -80,6 +81,7 @@ bergy_status bergy_relation_find(bergy_relation *out, bergy_statement *statement
     }
     const bergy_object *object;
     *out = (bergy_relation){0};
+    BERGY_TRY(bergy_switch_for_reading(&statement, &name, statement, err));
     if (required)
         BERGY_TRY(bergy_names_resolve(&object, statement, name, BERGY_OBJECT_RELATION, err));
     else

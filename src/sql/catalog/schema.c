@@ -3,6 +3,7 @@
 #include "sql/catalog/listing.h"
 #include "sql/catalog/statements.h"
 #include "sql/names.h"
+#include "sql/refs/statements.h"
 #include "sql/table/settings.h"
 #include "sql/table/type_syntax.h"
 #include "storage/location.h"
@@ -240,9 +241,9 @@ bergy_status bergy_sql_use(bergy_statement *statement, bergy_error *err)
 {
     bergy_parser *parser = statement->parser;
     bergy_name name;
+    if (bergy_sql_controls_refs(parser))
+        return bergy_sql_use_reference(statement, err);
     parser->at++;
-    if (bergy_listing_accept(parser, "REFERENCE"))
-        return bergy_fail(err, BERGY_UNSUPPORTED, "USE REFERENCE is not supported");
     bool is_catalog = bergy_listing_accept(parser, "CATALOG");
     if (!is_catalog)
         bergy_listing_accept_schema(parser);

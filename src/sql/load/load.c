@@ -5,6 +5,7 @@
 #include "engine/quote.h"
 #include "sql/load/scan.h"
 #include "sql/load/table.h"
+#include "sql/refs/switch.h"
 #include "sql/write.h"
 
 typedef struct loader {
@@ -155,6 +156,7 @@ bergy_status bergy_load_run(bergy_statement *statement, void *context, bergy_err
 
     if (bergy_name_parse(&name, statement->arena, load->table, err) != BERGY_OK)
         return bergy_wrap(err, "in the table's name");
+    BERGY_TRY(bergy_switch_for_writing(&name, statement, err));
     for (size_t i = 0; i < count; i++) {
         self.files[i] =
             (bergy_load_file){&load->options, load->files.items[i], .notes = &load->notes};

@@ -2,6 +2,7 @@
 #include "sql/procedures/arguments.h"
 
 #include "sql/names.h"
+#include "sql/refs/switch.h"
 
 typedef struct written_argument {
     const char *name; /* NULL if it is positional. */
@@ -130,6 +131,7 @@ static bergy_status resolve_table(bergy_argument *argument, bergy_statement *sta
         name = bergy_name_child(statement->arena, name, argument->text);
     name.text = statement->parser->text;
     name.offset = statement->parser->tokens[at].offset;
+    BERGY_TRY(bergy_switch_for_writing(&name, statement, err));
     return bergy_names_table(&argument->table, &argument->metadata, statement, name, err);
 }
 

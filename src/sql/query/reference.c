@@ -8,6 +8,7 @@
 #include "sql/catalog/information_schema.h"
 #include "sql/metadata_table.h"
 #include "sql/names.h"
+#include "sql/refs/switch.h"
 #include "sql/target.h"
 
 #define VIEW_DEPTH_MAX 64
@@ -161,6 +162,7 @@ static bergy_status resolve_name(bergy_reference *reference, bergy_statement *st
                                  bergy_error *err)
 {
     bergy_name name = reference->mention.name;
+    BERGY_TRY(bergy_switch_for_reading(&statement, &name, statement, err));
     reference->name = name;
     reference->kind = BERGY_REFERENCE_FILE;
     if (bergy_token_next(name.text, name.offset).kind == BERGY_TOKEN_STRING &&

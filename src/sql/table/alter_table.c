@@ -1,5 +1,6 @@
 #include "sql/call.h"
 #include "sql/names.h"
+#include "sql/refs/switch.h"
 #include "sql/table/clause.h"
 #include "sql/table/ref_clauses.h"
 #include "sql/table/statements.h"
@@ -117,6 +118,7 @@ static bergy_status parse_table(const bergy_object **out, bergy_statement *state
     bergy_name name;
 
     BERGY_TRY(bergy_parser_name(&name, statement->parser, err));
+    BERGY_TRY(bergy_switch_for_writing(&name, statement, err));
     if (!if_exists)
         return bergy_names_resolve(out, statement, name, BERGY_OBJECT_TABLE, err);
     BERGY_TRY(bergy_names_find(out, statement, name, BERGY_OBJECT_TABLE, err));
@@ -167,6 +169,7 @@ bergy_status bergy_sql_comment_on_table(bergy_statement *statement, bergy_error 
 
     BERGY_TRY(bergy_parser_expect(statement->parser, "COMMENT ON TABLE", err));
     BERGY_TRY(bergy_parser_name(&name, statement->parser, err));
+    BERGY_TRY(bergy_switch_for_writing(&name, statement, err));
     BERGY_TRY(bergy_names_resolve(&table, statement, name, BERGY_OBJECT_TABLE, err));
     return stage(statement, table, (clause){.table = bergy_clause_comment_on_table}, err);
 }

@@ -3,6 +3,7 @@
 #include "sql/create.h"
 #include "sql/names.h"
 #include "sql/query.h"
+#include "sql/refs/switch.h"
 #include "sql/table/definition.h"
 #include "sql/table/statements.h"
 #include "sql/write.h"
@@ -13,6 +14,7 @@ typedef struct creation {
     bool must_replace;
     bool if_not_exists;
     bergy_draft draft;
+    bool is_clone; /* The parser is at the source. */
     bool has_query;
     bool no_data;
     bergy_span query;
@@ -43,6 +45,11 @@ static bergy_status parse(creation *out, bergy_statement *statement, bergy_error
                                  "REPLACE and IF NOT EXISTS cannot be used together");
     out->if_not_exists = bergy_parser_accept(parser, "IF NOT EXISTS");
     BERGY_TRY(bergy_parser_name(&out->name, parser, err));
+    BERGY_TRY(bergy_switch_for_writing(&out->name, statement, err));
+    out->is_clone =
+        bergy_parser_accept(parser, "CLONE") || bergy_parser_accept(parser, "SHALLOW CLONE");
+    if (out->is_clone)
+        return BERGY_OK;
     BERGY_TRY(bergy_draft_parse(&out->draft, statement, err));
     if (bergy_parser_accept(parser, "AS") || bergy_parser_at_query(parser))
         return parse_query(out, parser, err);
@@ -116,6 +123,11 @@ bergy_status bergy_sql_create_table(bergy_statement *statement, bergy_error *err
         bergy_statement_report(statement, "table %s already exists", shown);
         return BERGY_OK;
     }
+    if (create.is_clone && exists)
+        return bergy_fail(err, BERGY_UNSUPPORTED,
+                          "a clone cannot replace table \"%s\"; drop that first", shown);
+    if (create.is_clone)
+        return bergy_sql_clone_table(statement, name, err);
     /* The query is planned first, since it may read the table that is being replaced. */
     if (create.has_query) {
         BERGY_TRY(bergy_query_sql(&source.sql, statement, create.query, err));

@@ -3,6 +3,7 @@
 #include "format/column_properties.h"
 #include "sql/create.h"
 #include "sql/names.h"
+#include "sql/refs/switch.h"
 #include "sql/table/type_syntax.h"
 
 static bergy_status parse_like(const bergy_metadata **out, bergy_draft *draft,
@@ -12,6 +13,7 @@ static bergy_status parse_like(const bergy_metadata **out, bergy_draft *draft,
     bergy_name exact;
 
     BERGY_TRY(bergy_parser_name(&name, statement->parser, err));
+    BERGY_TRY(bergy_switch_for_reading(&statement, &name, statement, err));
     BERGY_TRY(bergy_names_table(&exact, out, statement, name, err));
     const bergy_type *root = (*out)->schema->root;
     for (size_t i = 0; i < root->field_count; i++)

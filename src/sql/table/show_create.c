@@ -1,6 +1,7 @@
 #include "engine/quote.h"
 #include "format/column_properties.h"
 #include "sql/names.h"
+#include "sql/refs/switch.h"
 #include "sql/table/statements.h"
 #include "sql/table/term.h"
 #include "sql/table/type_syntax.h"
@@ -56,7 +57,9 @@ bergy_status bergy_sql_show_create_table(bergy_statement *statement, bergy_error
     BERGY_TRY(bergy_parser_expect(statement->parser, "SHOW CREATE TABLE", err));
     BERGY_TRY(bergy_parser_name(&name, statement->parser, err));
     BERGY_TRY(bergy_parser_expect_end(statement->parser, err));
-    BERGY_TRY(bergy_names_table(&exact, &table, statement, name, err));
+    bergy_statement *reader;
+    BERGY_TRY(bergy_switch_for_reading(&reader, &name, statement, err));
+    BERGY_TRY(bergy_names_table(&exact, &table, reader, name, err));
 
     const char *comment = bergy_property_string(table->properties, "comment", NULL);
     bergy_quote(&text, "CREATE TABLE %s", bergy_names_sql(statement, exact));
