@@ -66,6 +66,7 @@ typedef struct bergy_step {
     void *context;
     const char *metadata_file;    /* Of a table that is registered. */
     const bergy_metadata *cloned; /* What a clone starts as, in place of an operation. */
+    const bergy_json *expected_properties; /* Of a stream that is consumed. */
     bool creates;
     bool may_exist;
     bool drops;
@@ -129,6 +130,9 @@ bergy_status bergy_txn_require(const bergy_object **out, bergy_txn *txn, bergy_n
                                bergy_object_kind kinds, bergy_error *err);
 bergy_status bergy_txn_contents(bergy_contents *out, bergy_txn *txn, const bergy_object *object,
                                 bergy_error *err);
+/** Stage a new stream or, unless `expected` is NULL, new properties for one that has those. */
+bergy_status bergy_txn_set_stream(bergy_txn *txn, bergy_name name, const bergy_json *expected,
+                                  const bergy_json *properties, bergy_error *err);
 /** Whether it is the namespace `default` standing in for one that is not stored. */
 bool bergy_object_is_implicit(const bergy_object *object);
 

@@ -21,6 +21,8 @@ const char *bergy_object_kind_name(bergy_object_kind kinds)
         return "table";
     case BERGY_OBJECT_VIEW:
         return "view";
+    case BERGY_OBJECT_STREAM:
+        return "stream";
     default:
         return "table or view";
     }
@@ -127,7 +129,7 @@ bergy_bytes bergy_object_encode(bergy_arena *arena, const bergy_object *object)
     bergy_json *name = bergy_json_set_array(json, "name");
     for (size_t i = 0; i < object->name.count; i++)
         bergy_json_push_string(name, object->name.parts[i]);
-    if (object->kind == BERGY_OBJECT_NAMESPACE)
+    if (!(object->kind & BERGY_OBJECT_RELATION))
         bergy_json_set(json, "properties", object->properties);
     else
         bergy_json_set_string(json, "metadata-location", object->metadata_location);
@@ -158,12 +160,12 @@ static bergy_status decode(bergy_object *out, bergy_arena *arena, bergy_bytes bo
     BERGY_TRY(bergy_json_read_string(&kind, json, "kind", BERGY_REQUIRED, err));
     BERGY_TRY(bergy_json_read_string(&out->id, json, "id", BERGY_REQUIRED, err));
     BERGY_TRY(decode_name(&out->name, arena, json, err));
-    for (unsigned bit = BERGY_OBJECT_NAMESPACE; bit <= BERGY_OBJECT_VIEW; bit <<= 1U)
+    for (unsigned bit = BERGY_OBJECT_NAMESPACE; bit <= BERGY_OBJECT_STREAM; bit <<= 1U)
         if (bergy_text_equal(kind, bergy_object_kind_name(bit)))
             out->kind = bit;
     if (out->kind == 0)
         return bergy_fail(err, BERGY_INVALID, "the kind \"%s\" is unknown", kind);
-    if (out->kind == BERGY_OBJECT_NAMESPACE)
+    if (!(out->kind & BERGY_OBJECT_RELATION))
         return bergy_json_read_string_map(&out->properties, json, "properties", BERGY_REQUIRED,
                                           err);
     return bergy_json_read_string(&out->metadata_location, json, "metadata-location",

@@ -80,7 +80,7 @@ static bergy_status check_housed(bergy_txn *txn, const bergy_object *object, ber
 /* A namespace that has left its name must leave nothing behind there. */
 static bergy_status check_vacated(bergy_txn *txn, bergy_name name, bergy_error *err)
 {
-    static const bergy_object_kind spaces[] = {BERGY_OBJECT_NAMESPACE, BERGY_OBJECT_RELATION};
+    static const bergy_object_kind spaces[] = {BERGY_OBJECT_NAMESPACE, BERGY_OBJECT_MEMBER};
     const bergy_object_kind any = (bergy_object_kind)~0U;
     const bergy_object *heir;
     BERGY_TRY(bergy_txn_find(&heir, txn, name, BERGY_OBJECT_NAMESPACE, err));

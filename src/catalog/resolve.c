@@ -3,7 +3,7 @@
 
 static bergy_object_kind name_space_of(bergy_object_kind kinds)
 {
-    return kinds == BERGY_OBJECT_NAMESPACE ? kinds : BERGY_OBJECT_RELATION;
+    return kinds == BERGY_OBJECT_NAMESPACE ? kinds : BERGY_OBJECT_MEMBER;
 }
 
 /* All of `name` but its last part is exact. */

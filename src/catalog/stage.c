@@ -135,7 +135,7 @@ static bergy_status run_create(bergy_txn *txn, bergy_step *step, bergy_error *er
     step->found_existing = status == BERGY_EXISTS && step->may_exist;
     if (status != BERGY_OK)
         return step->found_existing ? BERGY_OK : status;
-    if (step->kinds != BERGY_OBJECT_NAMESPACE && !step->metadata_file) {
+    if ((step->kinds & BERGY_OBJECT_RELATION) && !step->metadata_file) {
         contents.table = step->cloned;
         if (!contents.table)
             BERGY_TRY(run_operation(&contents, txn, step, (bergy_contents){0}, err));
@@ -194,6 +194,19 @@ static bergy_status run_change_namespace(bergy_txn *txn, bergy_step *step, bergy
     return BERGY_OK;
 }
 
+static bergy_status run_consume(bergy_txn *txn, bergy_step *step, bergy_error *err)
+{
+    const bergy_object *object;
+    BERGY_TRY(find_subject(&object, txn, step, err));
+    if (!bergy_json_equal(object->properties, step->expected_properties))
+        return bergy_fail(err, BERGY_CONFLICT, "another commit consumed stream \"%s\"",
+                          bergy_name_text(&txn->arena, object->name));
+    bergy_object *moved = copy_object(txn, object);
+    moved->properties = step->properties;
+    draft_of(txn, object)->object = moved;
+    return BERGY_OK;
+}
+
 /* What goes with a namespace that is dropped or renamed: all in it, at any depth. */
 static bergy_status list_dependants(bergy_objects *out, bergy_txn *txn, const bergy_object *object,
                                     bergy_error *err)
@@ -206,7 +219,7 @@ static bergy_status list_dependants(bergy_objects *out, bergy_txn *txn, const be
         return bergy_fail(err, BERGY_INVALID, "namespace \"%s\" cannot be dropped or renamed",
                           BERGY_DEFAULT_NAMESPACE);
     bergy_objects spaces;
-    BERGY_TRY(bergy_txn_list_all(out, txn, object->name, BERGY_OBJECT_RELATION, err));
+    BERGY_TRY(bergy_txn_list_all(out, txn, object->name, BERGY_OBJECT_MEMBER, err));
     BERGY_TRY(bergy_txn_list_all(&spaces, txn, object->name, BERGY_OBJECT_NAMESPACE, err));
     for (size_t i = 0; i < spaces.count; i++)
         BERGY_PUSH(&txn->arena, out, spaces.items[i]);
@@ -429,6 +442,14 @@ bergy_status bergy_txn_change_namespace(bergy_txn *txn, bergy_name name, const b
 {
     return stage_properties(txn, (bergy_step){run_change_namespace, BERGY_OBJECT_NAMESPACE, name},
                             changes, err);
+}
+
+bergy_status bergy_txn_set_stream(bergy_txn *txn, bergy_name name, const bergy_json *expected,
+                                  const bergy_json *properties, bergy_error *err)
+{
+    bergy_step step = {expected ? run_consume : run_create, BERGY_OBJECT_STREAM, name,
+                       .properties = properties, .expected_properties = expected};
+    return bergy_txn_stage(txn, step, err);
 }
 
 bergy_status bergy_txn_drop(bergy_txn *txn, bergy_name name, bergy_object_kind kinds,

@@ -14,20 +14,22 @@ typedef struct bergy_txn bergy_txn;
 struct bergy_metadata;
 struct bergy_view;
 
-/** Bits, so that a lookup can take several. Tables and views share names; namespaces do not. */
+/** Bits, so that a lookup can take several. All but namespaces share names. */
 typedef enum bergy_object_kind {
     BERGY_OBJECT_NAMESPACE = 1,
     BERGY_OBJECT_TABLE = 2,
     BERGY_OBJECT_VIEW = 4,
+    BERGY_OBJECT_STREAM = 8, /* See catalog/stream.h. */
     BERGY_OBJECT_RELATION = BERGY_OBJECT_TABLE | BERGY_OBJECT_VIEW,
+    BERGY_OBJECT_MEMBER = BERGY_OBJECT_RELATION | BERGY_OBJECT_STREAM,
 } bergy_object_kind;
 
 typedef struct bergy_object {
     bergy_object_kind kind;
     const char *id; /* Survives renames, and is never used again. */
     bergy_name name;
-    const char *metadata_location; /* NULL for a namespace, and while a change is staged. */
-    const bergy_json *properties;  /* Of a namespace: an object of strings. */
+    const char *metadata_location; /* Of a table or view; NULL while a change is staged. */
+    const bergy_json *properties;  /* Of a namespace or stream: an object of strings. */
 } bergy_object;
 
 typedef BERGY_VECTOR(const bergy_object *) bergy_objects;
@@ -96,7 +98,7 @@ bergy_io *bergy_txn_attempt_io(bergy_txn *txn);
 void bergy_txn_on_finish(bergy_txn *txn, void (*finish)(void *context, bool committed),
                          void *context);
 
-/* Reading. `kinds` is either BERGY_OBJECT_NAMESPACE, or tables, views or both. */
+/* Reading. `kinds` is either BERGY_OBJECT_NAMESPACE, or any of the others. */
 
 /** `*out` is NULL if there is no such object. */
 bergy_status bergy_txn_find(const bergy_object **out, bergy_txn *txn, bergy_name name,

@@ -105,6 +105,15 @@ static roaring_bitmap_t *find_or_insert(bergy_bitmap *bitmap, uint32_t key)
     return place->lows;
 }
 
+bergy_bitmap *bergy_bitmap_below(bergy_arena *arena, int64_t end)
+{
+    bergy_bitmap *bitmap = bergy_bitmap_new(arena);
+    for (uint32_t key = 0; end > 0 && key <= key_of(end - 1); key++)
+        roaring_bitmap_add_range_closed(find_or_insert(bitmap, key), 0,
+                                        key < key_of(end - 1) ? UINT32_MAX : (uint32_t)(end - 1));
+    return bitmap;
+}
+
 void bergy_bitmap_add(bergy_bitmap *bitmap, int64_t position)
 {
     assert(position >= 0);

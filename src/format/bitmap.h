@@ -14,6 +14,9 @@ bergy_bitmap *bergy_bitmap_new(bergy_arena *arena) __attribute__((returns_nonnul
 bergy_bitmap *bergy_bitmap_copy(bergy_arena *arena, const bergy_bitmap *bitmap)
     __attribute__((returns_nonnull));
 
+/** Every position below `end`. */
+bergy_bitmap *bergy_bitmap_below(bergy_arena *arena, int64_t end) __attribute__((returns_nonnull));
+
 /** `position` must not be negative: check one that comes from a file. */
 void bergy_bitmap_add(bergy_bitmap *bitmap, int64_t position);
 

@@ -12,6 +12,7 @@
 #include "sql/refs/statements.h"
 #include "sql/select.h"
 #include "sql/set.h"
+#include "sql/stream/statements.h"
 #include "sql/table/statements.h"
 #include "sql/transaction.h"
 #include "sql/view/view.h"
@@ -31,6 +32,10 @@ static const struct {
     {"DROP VIEW", bergy_sql_drop_view},
     {"COMMENT ON VIEW", bergy_sql_comment_on_view},
     {"SHOW CREATE VIEW", bergy_sql_show_create_view},
+    {"CREATE STREAM", bergy_sql_create_stream},
+    {"CREATE OR REPLACE STREAM", bergy_sql_create_stream},
+    {"DROP STREAM", bergy_sql_drop_stream},
+    {"SHOW STREAMS", bergy_sql_show_streams},
     {"BEGIN", bergy_sql_begin},
     {"START TRANSACTION", bergy_sql_begin},
     {"COMMIT", bergy_sql_commit},

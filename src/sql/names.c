@@ -141,7 +141,7 @@ bergy_status bergy_names_table(bergy_name *exact, const bergy_metadata **metadat
 static bergy_status place(bergy_name *out, const bergy_object **existing, bergy_txn *txn,
                           bergy_name name, bergy_object_kind kinds, bergy_error *err)
 {
-    bergy_object_kind rivals = kinds == BERGY_OBJECT_NAMESPACE ? kinds : BERGY_OBJECT_RELATION;
+    bergy_object_kind rivals = kinds == BERGY_OBJECT_NAMESPACE ? kinds : BERGY_OBJECT_MEMBER;
     BERGY_TRY(bergy_txn_resolve_new(out, txn, name, err));
     return bergy_txn_try_resolve(existing, txn, *out, rivals, err);
 }

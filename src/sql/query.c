@@ -12,6 +12,7 @@
 #include "sql/names.h"
 #include "sql/query/clock.h"
 #include "sql/query/dialect.h"
+#include "sql/query/feeds.h"
 #include "sql/query/hidden.h"
 #include "sql/query/phrase.h"
 #include "sql/query/prune.h"
@@ -112,6 +113,11 @@ static bergy_status resolve_references(bergy_query *query, const bergy_outline *
         bergy_reference reference = {.mention = outline->tables.items[i]};
         if (bergy_phrase_names_engine_table(reference.mention.name))
             continue;
+        if (bergy_feeds_is_call(&query->draft, &reference.mention)) {
+            BERGY_TRY(bergy_feeds_resolve_call(&reference, &query->draft, statement, err));
+            BERGY_PUSH(statement->arena, &query->references, reference);
+            continue;
+        }
         reference.travel = find_travel(query, &reference.mention);
         if (bergy_reference_resolve(&reference, statement, err) == BERGY_OK) {
             BERGY_PUSH(statement->arena, &query->references, reference);
@@ -171,6 +177,7 @@ static bergy_status resolve(bergy_query **out, bergy_statement *statement, bergy
     BERGY_TRY(bergy_draft_open(draft, statement->arena, span, err));
     BERGY_TRY(define_current_names(query, err));
     BERGY_TRY(bergy_clock_fix(draft, query->engine, err));
+    BERGY_TRY(bergy_feeds_extract(draft, statement, err));
 
     bergy_outline outline = {0};
     bool has_tree = bergy_text_ends_with(opening, "FROM ") || needs_tree(draft);
@@ -184,6 +191,7 @@ static bergy_status resolve(bergy_query **out, bergy_statement *statement, bergy
     }
     BERGY_TRY(resolve_references(query, &outline, err));
     BERGY_TRY(bergy_labels_assign(&query->references, draft, &outline, statement, err));
+    BERGY_TRY(bergy_feeds_assign(&query->references, draft, statement, err));
     bergy_hidden_assign(&query->references, draft);
     return BERGY_OK;
 }
@@ -310,6 +318,15 @@ static const char *explain_scan(bergy_arena *arena, const bergy_reference *refer
         reference->is_counted ? ", counted from the manifests" : "");
 }
 
+static const char *explain_feed(bergy_arena *arena, const bergy_reference *reference)
+{
+    const bergy_feed *feed = reference->feed;
+    return bergy_text_format(arena, "%s %s: comparisons %zu (%zu skipped), manifests %zu, data files %zu",
+                             feed->stream ? "stream" : "table", bergy_name_text(arena, reference->name),
+                             feed->stretches_read, feed->stretches.count - feed->stretches_read,
+                             feed->report.manifests_read, feed->report.data_files);
+}
+
 void bergy_query_explain(bergy_strings *out, const bergy_query *query)
 {
     bergy_arena *arena = query->statement->arena;
@@ -317,6 +334,8 @@ void bergy_query_explain(bergy_strings *out, const bergy_query *query)
         const bergy_reference *reference = &query->references.items[i];
         if (reference->kind == BERGY_REFERENCE_VIEW)
             bergy_query_explain(out, reference->view_query);
+        if (reference->kind == BERGY_REFERENCE_FEED)
+            BERGY_PUSH(arena, out, explain_feed(arena, reference));
         if (reference->kind == BERGY_REFERENCE_TABLE)
             BERGY_PUSH(arena, out,
                        bergy_text_format(arena, "table %s: %s",

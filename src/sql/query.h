@@ -42,6 +42,9 @@ const struct bergy_expression *bergy_query_rows_read(const bergy_statement *stat
                                                      bergy_name table,
                                                      const struct bergy_schema *schema);
 
+/** For a write: stage the move of each stream that its rendered queries read, through views too. */
+bergy_status bergy_query_consume_streams(bergy_statement *statement, bergy_error *err);
+
 /** Both steps. */
 bergy_status bergy_query_sql(const char **out, bergy_statement *statement, bergy_span span,
                              bergy_error *err);

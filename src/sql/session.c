@@ -145,8 +145,11 @@ static void trace_error(bergy_session *session, bergy_error *err)
 
 static bergy_status dispatch(bergy_statement *statement, void *context, bergy_error *err)
 {
+    static const char *const writes[] = {"INSERT", "UPDATE", "DELETE", "MERGE", NULL};
     (void)context;
-    return bergy_dispatch(statement, err);
+    bool is_write = bergy_parser_peek_any(statement->parser, writes);
+    BERGY_TRY(bergy_dispatch(statement, err));
+    return is_write ? bergy_query_consume_streams(statement, err) : BERGY_OK;
 }
 
 typedef struct job {

@@ -227,7 +227,7 @@ bergy_status bergy_sql_drop_schema(bergy_statement *statement, bergy_error *err)
     if (!schema)
         return BERGY_OK;
     if (cascades) {
-        BERGY_TRY(drop_contents(statement->txn, schema->name, BERGY_OBJECT_RELATION, err));
+        BERGY_TRY(drop_contents(statement->txn, schema->name, BERGY_OBJECT_MEMBER, err));
         BERGY_TRY(drop_contents(statement->txn, schema->name, BERGY_OBJECT_NAMESPACE, err));
     }
     report(statement, schema->name, "dropped");

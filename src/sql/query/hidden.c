@@ -65,7 +65,7 @@ static size_t find_select(const bergy_draft *draft, size_t from)
     return NO_TOKEN;
 }
 
-static const char *alias_of(const bergy_reference *reference, const bergy_draft *draft)
+const char *bergy_hidden_alias(const bergy_reference *reference, const bergy_draft *draft)
 {
     const bergy_mention *mention = &reference->mention;
     if (!mention->has_alias)
@@ -82,12 +82,14 @@ static void add_table(from_clause *clause, const bergy_reference *reference,
                       const bergy_draft *draft)
 {
     bergy_arena *arena = draft->parser.arena;
-    const char *alias = alias_of(reference, draft);
+    const char *alias = bergy_hidden_alias(reference, draft);
     bergy_buffer list = {.arena = arena};
     for (unsigned column = 1; column < BERGY_SCAN_TASK; column <<= 1)
         if (reference->metadata_columns & column)
             bergy_quote(&list, "%s%I.%I", list.size ? ", " : "", alias,
                         bergy_scan_column_name(column));
+    if (reference->feed)
+        bergy_quote(&list, "%I.%I", alias, BERGY_FEED_SHORT_SNAPSHOT_COLUMN);
     BERGY_PUSH(arena, &clause->aliases, alias);
     BERGY_PUSH(arena, &clause->columns, bergy_buffer_text(&list));
 }
@@ -164,17 +166,19 @@ void bergy_hidden_assign(bergy_references *references, bergy_draft *draft)
 {
     unsigned named = references->count > 0 ? named_columns(draft) : 0;
     BERGY_VECTOR(from_clause) clauses = {0};
-    for (size_t i = 0; named && i < references->count; i++) {
+    for (size_t i = 0; i < references->count; i++) {
         bergy_reference *reference = &references->items[i];
-        size_t from = find_from(draft, reference->mention.first);
-        if (reference->kind != BERGY_REFERENCE_TABLE || reference->mention.is_argument ||
-            from == NO_TOKEN)
+        bool is_feed = reference->feed && reference->feed->has_short_column;
+        if (!is_feed && (!named || reference->kind != BERGY_REFERENCE_TABLE))
             continue;
-        for (unsigned column = 1; column < BERGY_SCAN_TASK; column <<= 1)
+        size_t from = find_from(draft, reference->mention.first);
+        if (reference->mention.is_argument || from == NO_TOKEN)
+            continue;
+        for (unsigned column = 1; !is_feed && column < BERGY_SCAN_TASK; column <<= 1)
             if (!bergy_type_field_named(reference->table.schema->root,
                                         bergy_scan_column_name(column)))
                 reference->metadata_columns |= named & column;
-        if (!reference->metadata_columns)
+        if (!is_feed && !reference->metadata_columns)
             continue;
         size_t index = 0;
         while (index < clauses.count && clauses.items[index].from != from)

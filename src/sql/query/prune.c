@@ -62,6 +62,7 @@ static void add_query(survey *found, bergy_query *query)
             found->forbids_probe |= is_text_file(query->statement->arena, reference);
         found->has_snapshot |=
             reference->kind == BERGY_REFERENCE_TABLE && reference->table.snapshot;
+        found->has_snapshot |= reference->feed && !reference->feed->stream;
     }
 }
 
@@ -96,12 +97,16 @@ static bergy_status probe(const survey *found, bergy_query *query, bergy_error *
         BERGY_TRY(bergy_reference_stand_in(reference, query->statement, i, err));
         if (reference->kind == BERGY_REFERENCE_TABLE)
             probes[i].schema = reference->table.schema;
+        else if (reference->feed && !reference->feed->stream)
+            probes[i].schema = bergy_feed_schema(arena, reference->feed);
     }
     BERGY_TRY(bergy_query_print(query, err));
     BERGY_TRY(bergy_probe_run(probes, count, arena, query->engine, query->sql, err));
     for (size_t i = 0; i < count; i++) {
         found->relations.items[i]->stand_in = NULL;
-        if (probes[i].schema)
+        if (found->relations.items[i]->feed && probes[i].schema)
+            found->relations.items[i]->filter = probes[i].filter;
+        else if (probes[i].schema)
             BERGY_TRY(narrow(found->relations.items[i], &probes[i], query->statement, err));
     }
     return BERGY_OK;

@@ -80,6 +80,10 @@ static bergy_status resolve_object(bergy_reference *reference, bergy_statement *
                                    const bergy_object *object, bergy_error *err)
 {
     reference->name = object->name;
+    if (object->kind == BERGY_OBJECT_STREAM) {
+        reference->kind = BERGY_REFERENCE_FEED;
+        return bergy_feed_open_stream(&reference->feed, statement, object, err);
+    }
     if (object->kind == BERGY_OBJECT_VIEW) {
         BERGY_TRY(bergy_txn_load_view(&reference->view, statement->txn, object->name, err));
         return resolve_view(reference, statement, err);
@@ -135,6 +139,10 @@ static bergy_status resolve_suffix(bergy_reference *reference, bergy_statement *
     reference->name = bergy_name_child(statement->arena, table->name, reference->suffix);
     if (bergy_travel_is_selector(reference->suffix))
         return bergy_travel_select(&reference->table, reference->suffix, err);
+    if (bergy_text_equal_folded(reference->suffix, BERGY_FEED_SUFFIX)) {
+        reference->kind = BERGY_REFERENCE_FEED;
+        return BERGY_OK;
+    }
     reference->kind = BERGY_REFERENCE_METADATA_TABLE;
     if (bergy_metadata_table_find(reference->suffix))
         return BERGY_OK;
@@ -182,7 +190,7 @@ static bergy_status resolve_name(bergy_reference *reference, bergy_statement *st
     }
 
     const bergy_object *object;
-    BERGY_TRY(bergy_names_find(&object, statement, name, BERGY_OBJECT_RELATION, err));
+    BERGY_TRY(bergy_names_find(&object, statement, name, BERGY_OBJECT_MEMBER, err));
     if (object)
         return resolve_plain_name(reference, statement, object, err);
     if (reference->view)
@@ -223,6 +231,11 @@ bergy_status bergy_reference_resolve(bergy_reference *reference, bergy_statement
 {
     if (resolve_name(reference, statement, err) != BERGY_OK ||
         (reference->travel && resolve_travel(reference, statement, err) != BERGY_OK))
+        return bergy_name_locate(reference->mention.name, err);
+    /* Time travel chooses where the log ends. */
+    if (reference->kind == BERGY_REFERENCE_FEED && !reference->feed &&
+        bergy_feed_open_log(&reference->feed, statement, reference->table.metadata, NULL,
+                            reference->table.snapshot, err) != BERGY_OK)
         return bergy_name_locate(reference->mention.name, err);
     return BERGY_OK;
 }
@@ -328,6 +341,8 @@ static bergy_status render_rows(const char **out, bergy_reference *reference,
         return BERGY_OK;
     if (reference->kind == BERGY_REFERENCE_TABLE)
         return scan_table(out, reference, statement, err);
+    if (reference->kind == BERGY_REFERENCE_FEED)
+        return bergy_feed_render(out, reference->feed, statement, reference->filter, err);
     BERGY_TRY(read_values(reference, statement, err));
     *out = bergy_values_sql(reference->values);
     return BERGY_OK;
@@ -357,6 +372,10 @@ static bergy_status read_row(const bergy_type **out, bergy_reference *reference,
                              bergy_statement *statement, bergy_error *err)
 {
     bergy_arena *arena = statement->arena;
+    if (reference->kind == BERGY_REFERENCE_FEED) {
+        *out = bergy_feed_schema(arena, reference->feed)->root;
+        return BERGY_OK;
+    }
     if (reference->kind != BERGY_REFERENCE_TABLE) {
         BERGY_TRY(read_values(reference, statement, err));
         *out = bergy_type_nested(arena, BERGY_TYPE_STRUCT, reference->values->columns,

@@ -7,6 +7,7 @@
 #include "sql/query.h"
 #include "sql/query/outline.h"
 #include "sql/query/travel.h"
+#include "sql/stream/feed.h"
 #include "table/plan.h"
 
 /** The dialect of the views that we write. */
@@ -17,6 +18,7 @@ typedef enum bergy_reference_kind {
     BERGY_REFERENCE_TABLE,
     BERGY_REFERENCE_METADATA_TABLE,
     BERGY_REFERENCE_VIEW,
+    BERGY_REFERENCE_FEED, /* A change feed or a stream. */
     BERGY_REFERENCE_INFORMATION_SCHEMA,
 } bergy_reference_kind;
 
@@ -31,6 +33,7 @@ typedef struct bergy_reference {
     bergy_table_state table;
     const bergy_view *view;
     bergy_query *view_query;
+    bergy_feed *feed;
     bergy_values *values; /* Of information_schema; and, once rendered, of a metadata table. */
 
     /* Set by the query. It reads the reference as a CTE, which its columns know by `alias`. */

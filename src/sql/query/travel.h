@@ -25,6 +25,9 @@ typedef struct bergy_table_state {
 /** Take the clauses out of the draft. DuckDB never sees them. */
 bergy_status bergy_travel_extract(bergy_travels *out, bergy_draft *draft, bergy_error *err);
 
+/** The token after the simple expression at `at`: operands, joined by arithmetic or casts. */
+size_t bergy_travel_skip_expression(const bergy_draft *draft, size_t at);
+
 /** Move `state` to what the clause names. */
 bergy_status bergy_travel_follow(bergy_table_state *state, bergy_statement *statement,
                                  const bergy_travel *travel, bergy_error *err);
