@@ -208,6 +208,6 @@ bergy_status bergy_catalog_check(bergy_check_report *out, bergy_arena *arena, be
     for (size_t i = 0; i < refs.count; i++)
         check_ref(&check, &refs.items[i], &seen);
     check_objects(&check, BERGY_OBJECT_NAMESPACE);
-    check_objects(&check, BERGY_OBJECT_RELATION);
+    check_objects(&check, BERGY_OBJECT_MEMBER);
     return BERGY_OK;
 }

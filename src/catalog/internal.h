@@ -64,8 +64,8 @@ typedef struct bergy_step {
     bergy_table_operation table_operation;
     bergy_view_operation view_operation;
     void *context;
-    const char *metadata_file;    /* Of a table that is registered. */
-    const bergy_metadata *cloned; /* What a clone starts as, in place of an operation. */
+    const char *metadata_file;             /* Of a table that is registered. */
+    const bergy_metadata *cloned;          /* What a clone starts as, in place of an operation. */
     const bergy_json *expected_properties; /* Of a stream that is consumed. */
     bool creates;
     bool may_exist;

@@ -2,6 +2,7 @@
 #include "catalog/history.h"
 #include "catalog/internal.h"
 #include "catalog/revive.h"
+#include "catalog/stream.h"
 
 static const char *label_of(bergy_txn *txn, const bergy_object *object)
 {
@@ -26,11 +27,17 @@ static bergy_status revive(bergy_txn *txn, bergy_object_change change, bergy_err
 {
     const bergy_object *object = change.after;
     bergy_revival revival = {0};
-    if (object->kind != BERGY_OBJECT_TABLE ||
-        (change.before &&
-         bergy_text_equal(change.before->metadata_location, object->metadata_location)))
+    if (object->kind == BERGY_OBJECT_STREAM) {
+        bergy_stream stream;
+        BERGY_TRY(bergy_stream_decode(&stream, &txn->arena, object, err));
+        revival.offset = stream.offset;
+    } else if (object->kind == BERGY_OBJECT_TABLE &&
+               !(change.before &&
+                 bergy_text_equal(change.before->metadata_location, object->metadata_location))) {
+        BERGY_TRY(bergy_history_load_table(&revival.table, txn->catalog, &txn->arena, object, err));
+    } else {
         return BERGY_OK;
-    BERGY_TRY(bergy_history_load_table(&revival.table, txn->catalog, &txn->arena, object, err));
+    }
     if (bergy_revive(txn->catalog, revival, err) != BERGY_OK)
         return bergy_wrap(err, "bringing back %s", label_of(txn, object));
     return BERGY_OK;

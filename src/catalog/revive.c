@@ -13,10 +13,9 @@ static bergy_status check_commit(bergy_catalog *catalog, const char *id, bergy_e
 }
 
 /* Another engine that expires a snapshot or purges a table removes the manifest list too. */
-static bergy_status check_table(bergy_catalog *catalog, const bergy_metadata *table,
-                                bergy_error *err)
+static bergy_status check_snapshot(bergy_catalog *catalog, const bergy_snapshot *snapshot,
+                                   bergy_error *err)
 {
-    const bergy_snapshot *snapshot = table->current_snapshot;
     bergy_io_file file;
     if (!snapshot || !snapshot->manifest_list)
         return BERGY_OK;
@@ -32,5 +31,6 @@ bergy_status bergy_revive(bergy_catalog *catalog, bergy_revival revival, bergy_e
 {
     if (revival.commit)
         return check_commit(catalog, revival.commit->id, err);
-    return check_table(catalog, revival.table, err);
+    return check_snapshot(catalog, revival.table ? revival.table->current_snapshot : revival.offset,
+                          err);
 }

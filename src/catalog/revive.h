@@ -1,6 +1,6 @@
 /*
- * Whatever gives old files a new root passes here first: a ref that is created or assigned, and a
- * table that is merged, reverted, cloned or undropped.
+ * Whatever gives old files a new root passes here first: a ref that is created or assigned, a
+ * table that is merged, reverted, cloned or undropped, and a stream that is merged or reverted.
  */
 #ifndef BERGY_CATALOG_REVIVE_H
 #define BERGY_CATALOG_REVIVE_H
@@ -9,10 +9,11 @@
 #include "catalog/store/store.h"
 #include "format/metadata.h"
 
-/** One of the two. */
+/** One of the three. */
 typedef struct bergy_revival {
-    const bergy_commit *commit;  /* All that is in it. */
-    const bergy_metadata *table; /* Its current snapshot. */
+    const bergy_commit *commit;   /* All that is in it. */
+    const bergy_metadata *table;  /* Its current snapshot. */
+    const bergy_snapshot *offset; /* A stream's. */
 } bergy_revival;
 
 /** BERGY_NOT_FOUND if the commit, or the table's manifest list, is not there. */

@@ -2,7 +2,8 @@
  * Streams: offsets into tables' histories, versioned with the rest of the catalog.
  *
  * A transaction sees a stream, and its table, as they were at the commit that it began on. So each
- * of its statements reads the same changes, and an offset never names a snapshot that is only staged.
+ * of its statements reads the same changes, and an offset never names a snapshot that is only
+ * staged.
  */
 #ifndef BERGY_CATALOG_STREAM_H
 #define BERGY_CATALOG_STREAM_H
@@ -25,7 +26,8 @@ typedef struct bergy_stream {
     const char *table_id;
     /*
      * NULL for no rows. The stream keeps its own copy, which the table may have expired. Unless it
-     * is stale or its table is dropped, this is a root of garbage collection, to be read with `table`.
+     * is stale or its table is dropped, this is a root of garbage collection, to be read with
+     * `table`.
      */
     const bergy_snapshot *offset;
     int64_t moved_ms; /* When it was created or last consumed. */

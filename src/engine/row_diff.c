@@ -224,13 +224,15 @@ static const char *sum_equal_rows(const printer *self, const char *rows, bool ha
         bool has_variant = holds_kind(type, BERGY_TYPE_VARIANT);
         bergy_quote(&values, has_variant ? "first(c%z) AS c%z, " : "c%z AS c%z, ", i, i);
         bergy_quote(&keys, has_variant ? "%sto_json(r.c%z)" : "%sr.c%z", i ? ", " : "", i);
-        if (has_variant || holds_kind(type, BERGY_TYPE_FLOAT) || holds_kind(type, BERGY_TYPE_DOUBLE))
+        if (has_variant || holds_kind(type, BERGY_TYPE_FLOAT) ||
+            holds_kind(type, BERGY_TYPE_DOUBLE))
             bergy_quote(&keys, ", CAST(r.c%z AS VARCHAR)", i);
     }
     const char *row_id = has_row_ids ? ", row_id" : "";
     return bergy_quote_text(
         self->arena,
-        "SELECT %s%s, CASE WHEN net > 0 THEN 1 ELSE -1 END AS sign, unnest(range(abs(net))) AS copy "
+        "SELECT %s%s, CASE WHEN net > 0 THEN 1 ELSE -1 END AS sign, unnest(range(abs(net))) AS "
+        "copy "
         "FROM (SELECT %sCAST(sum(sign) AS BIGINT) AS net%s FROM (%s) AS r GROUP BY %s%s) "
         "WHERE net <> 0",
         self->columns, row_id, bergy_buffer_text(&values), row_id, rows, bergy_buffer_text(&keys),
@@ -312,7 +314,8 @@ static bergy_status add_step(printer *self, size_t index, bergy_error *err)
         }
         for (size_t k = 0; k < diff.files.count; k++) {
             add_file(&self->appended, self->arena, diff.files.items[k].after, NULL);
-            bergy_quote(&self->appended_steps, "%s%z", self->appended_steps.size ? ", " : "", index);
+            bergy_quote(&self->appended_steps, "%s%z", self->appended_steps.size ? ", " : "",
+                        index);
         }
     }
     if (found.parts.count > 0)

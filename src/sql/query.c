@@ -321,10 +321,11 @@ static const char *explain_scan(bergy_arena *arena, const bergy_reference *refer
 static const char *explain_feed(bergy_arena *arena, const bergy_reference *reference)
 {
     const bergy_feed *feed = reference->feed;
-    return bergy_text_format(arena, "%s %s: comparisons %zu (%zu skipped), manifests %zu, data files %zu",
-                             feed->stream ? "stream" : "table", bergy_name_text(arena, reference->name),
-                             feed->stretches_read, feed->stretches.count - feed->stretches_read,
-                             feed->report.manifests_read, feed->report.data_files);
+    return bergy_text_format(
+        arena, "%s %s: comparisons %zu (%zu skipped), manifests %zu, data files %zu",
+        feed->stream ? "stream" : "table", bergy_name_text(arena, reference->name),
+        feed->stretches_read, feed->stretches.count - feed->stretches_read,
+        feed->report.manifests_read, feed->report.data_files);
 }
 
 void bergy_query_explain(bergy_strings *out, const bergy_query *query)

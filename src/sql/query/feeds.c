@@ -168,16 +168,16 @@ static const bergy_feed *owner_of(const bergy_references *references, const berg
     bool reads_table = false;
     for (size_t i = 0; i < references->count; i++) {
         const bergy_reference *reference = &references->items[i];
-        bool is_meant =
-            scope_of(draft, reference->mention.first) == scope_of(draft, at) &&
-            (!qualifier || bergy_text_equal_folded(bergy_hidden_alias(reference, draft), qualifier));
+        bool is_meant = scope_of(draft, reference->mention.first) == scope_of(draft, at) &&
+                        (!qualifier ||
+                         bergy_text_equal_folded(bergy_hidden_alias(reference, draft), qualifier));
         if (is_log(reference) && is_meant && (!is_short || reference->feed->has_short_column))
             return reference->feed;
         if (is_log(reference) && (!nearest || reference->mention.first < at))
             nearest = reference->feed;
-        reads_table |= is_meant && reference->kind == BERGY_REFERENCE_TABLE &&
-                       bergy_type_field_named(reference->table.schema->root,
-                                              BERGY_FEED_SNAPSHOT_COLUMN);
+        reads_table |=
+            is_meant && reference->kind == BERGY_REFERENCE_TABLE &&
+            bergy_type_field_named(reference->table.schema->root, BERGY_FEED_SNAPSHOT_COLUMN);
     }
     return is_short || reads_table ? NULL : nearest;
 }

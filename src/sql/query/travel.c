@@ -64,7 +64,8 @@ bergy_status bergy_travel_extract(bergy_travels *out, bergy_draft *draft, bergy_
             continue;
         bool is_bracketed = bergy_draft_is(draft, at, "AT");
         size_t start = at + 3 + is_bracketed;
-        size_t end = is_bracketed ? draft->pieces[at + 1].partner : bergy_travel_skip_expression(draft, start);
+        size_t end = is_bracketed ? draft->pieces[at + 1].partner
+                                  : bergy_travel_skip_expression(draft, start);
         if (end == start) {
             bergy_parser cursor = bergy_draft_cursor(draft, start);
             return bergy_parser_expected(&cursor, is_time ? "a time" : "a snapshot id or ref", err);

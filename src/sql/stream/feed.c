@@ -68,7 +68,8 @@ static bergy_stretches stretches_of(bergy_arena *arena, const bergy_stream *stre
     for (size_t i = 0; i < all.count; i++) {
         bergy_stretch commit = all.items[i];
         bool only_deletes = commit.from && commit.to->parent_id == commit.from->id &&
-                            commit.to->operation && bergy_text_equal(commit.to->operation, "delete");
+                            commit.to->operation &&
+                            bergy_text_equal(commit.to->operation, "delete");
         if (!only_deletes)
             BERGY_PUSH(arena, &kept, commit);
     }
@@ -173,8 +174,9 @@ bergy_status bergy_feed_render(const char **out, bergy_feed *feed, bergy_stateme
     const bergy_schema *schema = feed->metadata->schema;
     diff_steps steps = choose_steps(arena, feed, filter);
     feed->stretches_read = reads_each_commit(feed->stream) ? steps.count : feed->stretches.count;
-    bergy_row_diff request = {bergy_txn_io(feed->txn), feed->metadata, schema,
-                              steps.items,             steps.count,    feed->stream != NULL};
+    bergy_row_diff request = {
+        bergy_txn_io(feed->txn), feed->metadata, schema, steps.items, steps.count,
+        feed->stream != NULL};
     bergy_engine *engine;
     const char *rows;
     BERGY_TRY(bergy_statement_engine(&engine, statement, err));

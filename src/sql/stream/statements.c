@@ -61,7 +61,8 @@ static bergy_status parse_creation(creation *out, bergy_parser *parser, bergy_er
 
 static void report(bergy_statement *statement, bergy_name name, const char *done)
 {
-    bergy_statement_report(statement, "stream %s %s", bergy_name_text(statement->arena, name), done);
+    bergy_statement_report(statement, "stream %s %s", bergy_name_text(statement->arena, name),
+                           done);
 }
 
 bergy_status bergy_sql_create_stream(bergy_statement *statement, bergy_error *err)

@@ -77,8 +77,9 @@ static bergy_status choose_name(bergy_name *out, bool *exists, bergy_statement *
     }
     *exists = existing != NULL;
     if (existing && existing->kind != BERGY_OBJECT_TABLE) {
-        bergy_error_set(err, BERGY_EXISTS, "\"%s\" already exists, and is a view",
-                        bergy_name_text(statement->arena, *out));
+        bergy_error_set(err, BERGY_EXISTS, "\"%s\" already exists, and is a %s",
+                        bergy_name_text(statement->arena, *out),
+                        bergy_object_kind_name(existing->kind));
         return bergy_name_locate(create->name, err);
     }
     return BERGY_OK;
