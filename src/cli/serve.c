@@ -86,6 +86,8 @@ static bergy_status run_serve(bergy_call *call, bergy_error *err)
     sigset_t signals;
     int received;
 
+    if (bergy_call_has(call, "ref"))
+        return bergy_call_fail(call, err, "serve takes no --ref: it serves each at /iceberg/REF");
     BERGY_TRY(read_options(&options, call, err));
     BERGY_TRY(open_service(&options.service, call, err));
     raise_file_limit();

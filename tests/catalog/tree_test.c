@@ -72,6 +72,29 @@ static void assert_tree(int64_t root, const int64_t *model, uint64_t *seed)
     assert_scan(root, model, bergy_text_format(test_arena, "%03d", key), key, key + 1);
 }
 
+static void assert_missing(bergy_tree_entries found, const int64_t *own, const int64_t *other)
+{
+    size_t count = 0;
+    for (int key = 0; key < KEYS; key++) {
+        if (own[key] == 0 || own[key] == other[key])
+            continue;
+        assert_true(count < found.count);
+        assert_memory_equal(found.items[count].key.data, bergy_text_format(test_arena, "%03d", key),
+                            3);
+        assert_int_equal(found.items[count++].record, own[key]);
+    }
+    assert_int_equal(found.count, count);
+}
+
+static void assert_diff(int64_t from, const int64_t *before, int64_t to, const int64_t *after)
+{
+    bergy_tree_entries removed;
+    bergy_tree_entries added;
+    assert_ok(bergy_tree_diff(&removed, &added, test_arena, store, from, to, test_err));
+    assert_missing(removed, before, after);
+    assert_missing(added, after, before);
+}
+
 TEST(every_version_agrees_with_a_model_as_the_tree_grows_and_empties)
 {
     static int64_t models[ROUNDS + 1][KEYS];
@@ -96,6 +119,10 @@ TEST(every_version_agrees_with_a_model_as_the_tree_grows_and_empties)
     assert_int_equal(roots[ROUNDS], 0);
     for (int round = 0; round <= ROUNDS; round++)
         assert_tree(roots[round], models[round], &seed);
+    for (int round = 1; round <= ROUNDS; round++) {
+        uint64_t other = round % 2 ? test_random(&seed, ROUNDS) : (uint64_t)round - 1;
+        assert_diff(roots[other], models[other], roots[round], models[round]);
+    }
 }
 
 TEST(one_edit_writes_one_node_of_each_level)

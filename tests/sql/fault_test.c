@@ -55,6 +55,9 @@ static const commit_kind KINDS[] = {
      "WHEN MATCHED THEN UPDATE SET a = 8 WHEN NOT MATCHED THEN INSERT *"},
     {"INSERT OVERWRITE t VALUES (9)"},
     {"TRUNCATE t"},
+    {"CREATE TABLE u CLONE t", .shows = TABLES},
+    {"UNDROP TABLE u", "CREATE TABLE u AS FROM t; DROP TABLE u", TABLES},
+    {"REVERT COMMIT main"},
     {"BEGIN; INSERT INTO u FROM t; UPDATE t SET a = 9 WHERE a = 1; COMMIT",
      "CREATE TABLE u (a INT)", "FROM t ORDER BY a; FROM u ORDER BY a"},
 };
