@@ -86,8 +86,9 @@ TEST(merge_bases_agree_with_sets_of_ancestors)
     for (int next = 1; next <= COMMITS; next++) {
         int branch = (int)test_random(&seed, BRANCHES);
         const char *name = bergy_text_format(test_arena, "b%d", branch);
-        int source = test_random(&seed, 2) ? (int)test_random(&seed, (uint64_t)next) : 0;
-        if (source == 0) {
+        int source = test_random(&seed, 3) ? next - 1 - (int)test_random(&seed, 6) : 0;
+        if (source <= 0) {
+            source = 0;
             add_namespace(name, bergy_text_format(test_arena, "n%d", next));
         } else {
             bergy_txn *txn = begin_on(name);
