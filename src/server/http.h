@@ -92,6 +92,7 @@ typedef struct bergy_api {
 
 /* server/routes.c gives each of these its paths. */
 extern const bergy_api bergy_api_health;
+extern const bergy_api bergy_api_nessie;
 extern const bergy_api bergy_api_rest;
 
 #endif

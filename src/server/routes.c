@@ -4,5 +4,6 @@ const bergy_route bergy_routes[] = {
     {"health", &bergy_api_health},
     {"v1/**", &bergy_api_rest},
     {"iceberg/**", &bergy_api_rest},
+    {"api/**", &bergy_api_nessie},
     {NULL},
 };

@@ -1,0 +1,45 @@
+"""Spark writes on branches, over REST and through NessieCatalog."""
+
+import pytest
+from interop.harness.changes import CHANGES, create_table, states
+from interop.harness.tables import in_order, rows
+
+
+def nessie(server, ref="main"):
+    return {
+        "type": "nessie",
+        "uri": f"{server.url}/api/v2",
+        "ref": ref,
+        "warehouse": f"file://{server.lake.path}/warehouse",
+    }
+
+
+def test_nessie_catalog_manages_namespaces_tables_and_views(lake, server, spark):
+    def sql(*statements):
+        return spark.sql(nessie(server), *statements)
+
+    sql("CREATE NAMESPACE db", "USE db", create_table(2, "merge-on-read"), *CHANGES[:3])
+    assert rows(lake, "db.t") == states()[2]
+    lake.sql(";".join(["USE db", *CHANGES[3:]]))
+    assert in_order(sql("SELECT * FROM db.t")) == states()[-1]
+
+    sql(
+        "CREATE NAMESPACE db.`a.b`",
+        "CREATE NAMESPACE db.`a.b`.c",
+        "ALTER NAMESPACE db SET PROPERTIES ('team' = 'ice')",
+        "ALTER TABLE db.t RENAME TO db.u",
+        "CREATE VIEW db.v AS SELECT 1 AS one",
+        "CREATE OR REPLACE VIEW db.v AS SELECT 2 AS two",
+    )
+    assert sql("SHOW NAMESPACES") == [{"namespace": "db"}]
+    assert sql("SHOW NAMESPACES IN db.`a.b`") == [{"namespace": "db.`a.b`.c"}]
+    assert [table["tableName"] for table in sql("SHOW TABLES IN db")] == ["u"]
+    assert server.request("GET", "/v1/namespaces/db").json["properties"]["team"] == "ice"
+    assert rows(lake, "db.u") == states()[-1]
+    assert lake.records("SELECT * FROM db.v") == sql("SELECT * FROM db.v") == [{"two": 2}]
+    with pytest.raises(Exception, match=r"NoSuchNamespace|SCHEMA_NOT_FOUND"):
+        sql("CREATE TABLE missing.t (id int)")
+
+    sql("DROP VIEW db.v", "DROP TABLE db.u", "DROP NAMESPACE db.`a.b`.c")
+    assert sql("SHOW TABLES IN db") == sql("SHOW NAMESPACES IN db.`a.b`") == []
+    lake.run("check")
