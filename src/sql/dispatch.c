@@ -10,6 +10,7 @@
 #include "sql/copy.h"
 #include "sql/insert.h"
 #include "sql/refs/statements.h"
+#include "sql/schedule/statements.h"
 #include "sql/select.h"
 #include "sql/set.h"
 #include "sql/stream/statements.h"
@@ -42,6 +43,9 @@ static const struct {
     {"END", bergy_sql_commit},
     {"ROLLBACK", bergy_sql_rollback},
     {"ABORT", bergy_sql_rollback},
+    {"CREATE MAINTENANCE SCHEDULE", bergy_sql_create_schedule},
+    {"ALTER MAINTENANCE SCHEDULE", bergy_sql_alter_schedule},
+    {"DROP MAINTENANCE SCHEDULE", bergy_sql_drop_schedule},
     {"COPY", bergy_sql_copy},
     {"SET", bergy_sql_set},
     {"RESET", bergy_sql_reset},

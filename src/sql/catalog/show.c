@@ -5,6 +5,7 @@
 #include "sql/catalog/pattern.h"
 #include "sql/catalog/statements.h"
 #include "sql/names.h"
+#include "sql/system/table.h"
 #include "sql/table/settings.h"
 
 static void list_names(bergy_statement *statement, const char *column, bergy_strings names,
@@ -88,6 +89,14 @@ static bergy_status list_relations(bergy_strings *out, bergy_statement *statemen
         if (kinds & BERGY_OBJECT_TABLE)
             *out = bergy_information_schema_tables(arena);
         return BERGY_OK;
+    }
+    if (bergy_system_is_schema(statement, scope)) {
+        const bergy_object *own;
+        BERGY_TRY(bergy_names_find(&own, statement, scope, BERGY_OBJECT_NAMESPACE, err));
+        if (kinds & BERGY_OBJECT_TABLE)
+            *out = bergy_system_table_names(arena);
+        if (!own)
+            return BERGY_OK;
     }
     if (scope.count == 0) {
         scope = bergy_session_namespace(statement->session);

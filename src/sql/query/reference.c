@@ -9,6 +9,7 @@
 #include "sql/metadata_table.h"
 #include "sql/names.h"
 #include "sql/refs/switch.h"
+#include "sql/system/table.h"
 #include "sql/target.h"
 
 #define VIEW_DEPTH_MAX 64
@@ -202,6 +203,10 @@ static bergy_status resolve_name(bergy_reference *reference, bergy_statement *st
     BERGY_TRY(split_suffix(&object, &reference->suffix, statement, name, err));
     if (object)
         return resolve_suffix(reference, statement, object, err);
+    reference->kind = BERGY_REFERENCE_INFORMATION_SCHEMA;
+    BERGY_TRY(bergy_system_table_read(&reference->values, statement, name, err));
+    if (reference->values)
+        return BERGY_OK;
 
     /* Nothing has the name. For `typo.files`, the table is what is missing. */
     if (name.count > 1 && bergy_metadata_table_find(bergy_name_last(name))) {

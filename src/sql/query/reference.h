@@ -19,7 +19,7 @@ typedef enum bergy_reference_kind {
     BERGY_REFERENCE_METADATA_TABLE,
     BERGY_REFERENCE_VIEW,
     BERGY_REFERENCE_FEED, /* A change feed or a stream. */
-    BERGY_REFERENCE_INFORMATION_SCHEMA,
+    BERGY_REFERENCE_INFORMATION_SCHEMA, /* Or a table of `system`. */
 } bergy_reference_kind;
 
 typedef struct bergy_reference {
