@@ -115,9 +115,11 @@ bergy_status bergy_history_merge_bases(bergy_commits *out, bergy_catalog *catalo
             next.marks |= BELOW_BASE;
         }
         const char *parents[] = {commit->parent, commit->merge_parent};
-        size_t count = commit->merge_parent ? 2 : commit->id != NULL;
-        for (size_t i = 0; i < count; i++) {
+        for (size_t i = 0; i < BERGY_COUNT(parents) && commit->id; i++) {
             bergy_commit parent;
+            /* A first parent of NULL is the empty catalog. */
+            if (i > 0 && !parents[i])
+                break;
             BERGY_TRY(read_parent(&parent, catalog, arena, commit, parents[i], err));
             reach(&open, arena, &parent, next.marks);
         }
@@ -159,6 +161,7 @@ static bergy_status pair_objects(bergy_map *changes, bergy_store *store, bergy_t
 
 const bergy_object *bergy_object_change_subject(bergy_object_change change)
 {
+    assert(change.before || change.after);
     return change.after ? change.after : change.before;
 }
 

@@ -123,12 +123,13 @@ TEST(a_clone_of_any_version_writes_one_file_and_then_goes_its_own_way)
 
 TEST(a_clone_of_a_past_state_has_the_layout_of_that_time)
 {
-    run_sql("CREATE TABLE t AS SELECT 1 AS a; ALTER TABLE t CREATE TAG old; CREATE TAG then;"
-            "ALTER TABLE t ADD COLUMN b INT; ALTER TABLE t ADD PARTITION FIELD b;"
-            "ALTER TABLE t WRITE ORDERED BY b; INSERT INTO t VALUES (2, 2); CREATE BRANCH etl;"
-            "CREATE TABLE c CLONE t VERSION AS OF 'old'; INSERT INTO c VALUES (7);"
-            "CREATE TABLE \"d@etl\" CLONE \"t@then\"; CREATE TABLE e CLONE t AT (TIMESTAMP => "
-            "now()); CREATE TABLE bare (a INT); CREATE TABLE f CLONE bare; CREATE VIEW v AS FROM t");
+    run_sql(
+        "CREATE TABLE t AS SELECT 1 AS a; ALTER TABLE t CREATE TAG old; CREATE TAG then;"
+        "ALTER TABLE t ADD COLUMN b INT; ALTER TABLE t ADD PARTITION FIELD b;"
+        "ALTER TABLE t WRITE ORDERED BY b; INSERT INTO t VALUES (2, 2); CREATE BRANCH etl;"
+        "CREATE TABLE c CLONE t VERSION AS OF 'old'; INSERT INTO c VALUES (7);"
+        "CREATE TABLE \"d@etl\" CLONE \"t@then\"; CREATE TABLE e CLONE t AT (TIMESTAMP => "
+        "now()); CREATE TABLE bare (a INT); CREATE TABLE f CLONE bare; CREATE VIEW v AS FROM t");
     assert_rows("FROM c ORDER BY a; FROM \"d@etl\"; FROM f;" ROWS("e"), "1\n7\n1\n12");
     assert_sql_fails("CREATE TABLE g CLONE t WHERE a = 1", "found \"WHERE\"");
     assert_sql_fails("CREATE TABLE g CLONE t VERSION AS OF 'old' LIMIT 1", "found \"LIMIT\"");

@@ -53,6 +53,15 @@ def test_processes_on_one_database_are_one_catalog(postgres, url, machines):
     assert "unlogged" in machines[0].run("check", status=1).stderr
 
 
+def test_machines_share_branches_and_tags(machines):
+    one, two = machines
+    one.sql('CREATE TABLE t (a INT); CREATE BRANCH etl; INSERT INTO "t@etl" VALUES (1)')
+    commit = two.sql("SHOW LOG etl")[0][0]
+    two.sql(f"CREATE TAG Z FROM {commit[:8]}; ASSIGN BRANCH main TO Z; DROP BRANCH etl")
+    assert one.sql("LIST REFERENCES") == [("tag", "Z", commit), ("branch", "main", commit)]
+    assert one.sql("FROM t") == [(1,)]
+
+
 def test_a_catalog_moves_to_postgresql_and_back(lake, url, tmp_path):
     lake.sql(
         "CREATE TABLE t AS SELECT 1 AS a;" + "".join(f"CREATE SCHEMA s{n};" for n in range(70))
