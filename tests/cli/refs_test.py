@@ -3,7 +3,6 @@
 import json
 
 import pyarrow as pa
-
 from support.rest import SCHEMA, TABLE, TABLES, change, client, create, identifier, ok, refusal
 
 

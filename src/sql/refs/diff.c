@@ -62,7 +62,7 @@ static const char *describe(bergy_arena *arena, const side *before, const side *
     bergy_object renamed = *before->object;
     renamed.name = after->object->name;
     if (bergy_object_equal(&renamed, after->object))
-        return words.items[0];
+        return bergy_text_join(arena, words.items, words.count, ", ");
     if (after->table) {
         unsigned aspects = bergy_aspects_differing(before->table, after->table);
         BERGY_PUSH(arena, &words, aspects ? bergy_aspects_text(arena, aspects) : "history");
