@@ -1,9 +1,12 @@
 #include "storage/io.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -118,4 +121,25 @@ bergy_status bergy_io_publish(bergy_io *io, const char *path, const char *locati
                               bergy_error *err)
 {
     return io->ops->publish(io, path, location, err);
+}
+
+bergy_status bergy_io_upload(bergy_io *io, const char *path, const char *location, bergy_error *err)
+{
+    struct stat info;
+    void *data = MAP_FAILED;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0 && fstat(fd, &info) == 0)
+        data =
+            info.st_size ? mmap(NULL, (size_t)info.st_size, PROT_READ, MAP_PRIVATE, fd, 0) : NULL;
+    bergy_status status =
+        data == MAP_FAILED
+            ? bergy_fail(err, BERGY_IO, "cannot read \"%s\": %m", path)
+            : bergy_io_create(io, location, (bergy_bytes){data, (size_t)info.st_size}, err);
+    if (data && data != MAP_FAILED)
+        munmap(data, (size_t)info.st_size);
+    if (fd >= 0)
+        close(fd);
+    if (status == BERGY_OK)
+        unlink(path);
+    return status;
 }

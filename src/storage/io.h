@@ -111,6 +111,10 @@ bergy_status bergy_io_stage(const char **out, bergy_io *io, bergy_arena *arena,
 bergy_status bergy_io_publish(bergy_io *io, const char *path, const char *location,
                               bergy_error *err);
 
+/** For remote backends, as their `publish`: create the file from `path`, and unlink that. */
+bergy_status bergy_io_upload(bergy_io *io, const char *path, const char *location,
+                             bergy_error *err);
+
 /** For backends: check that a read lies within its file, and settle a `*size` of BERGY_IO_REST. */
 bergy_status bergy_io_check_range(int64_t *size, const char *location, int64_t file_size,
                                   int64_t offset, bergy_error *err);

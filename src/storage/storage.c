@@ -6,6 +6,7 @@
 #include "storage/location.h"
 #include "storage/router.h"
 #include "storage/s3/s3.h"
+#include "storage/webhdfs/webhdfs.h"
 
 static const struct {
     bergy_scheme scheme;
@@ -13,6 +14,7 @@ static const struct {
                          bergy_error *err);
 } BACKENDS[] = {
     {BERGY_SCHEME_S3, bergy_s3_open},
+    {BERGY_SCHEME_HDFS, bergy_webhdfs_open},
 };
 
 static const char *const SETTINGS[] = {
@@ -30,6 +32,10 @@ static const char *const SETTINGS[] = {
     "s3.retry.num-retries",
     "s3.secret-access-key",
     "s3.session-token",
+    "webhdfs.ca-file",
+    "webhdfs.delegation-token",
+    "webhdfs.retry.num-retries",
+    "webhdfs.user",
 };
 
 typedef struct storage {
@@ -92,7 +98,7 @@ bergy_io *bergy_storage_new(bergy_arena *arena, const bergy_json *settings)
 bergy_status bergy_storage_check_settings(const bergy_json *settings, bergy_error *err)
 {
     for (bergy_json_member member = {0}; bergy_json_next(&member, settings);) {
-        bool is_known = false;
+        bool is_known = bergy_text_starts_with(member.key, BERGY_WEBHDFS_ENDPOINT);
         for (size_t i = 0; i < BERGY_COUNT(SETTINGS); i++)
             is_known |= bergy_text_equal(member.key, SETTINGS[i]);
         if (!is_known) {

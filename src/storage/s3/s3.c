@@ -1,10 +1,6 @@
 #include "storage/s3/s3.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "storage/location.h"
 #include "storage/s3/call.h"
@@ -70,28 +66,6 @@ static bergy_status s3_local_path(const char **out, bergy_io *io, bergy_arena *a
     *out = bergy_text_format(arena, "%s/%s/%s", endpoint ? endpoint : "s3:/", object.bucket,
                              object.key);
     return BERGY_OK;
-}
-
-static bergy_status s3_publish(bergy_io *io, const char *path, const char *location,
-                               bergy_error *err)
-{
-    struct stat info;
-    void *data = MAP_FAILED;
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd >= 0 && fstat(fd, &info) == 0)
-        data =
-            info.st_size ? mmap(NULL, (size_t)info.st_size, PROT_READ, MAP_PRIVATE, fd, 0) : NULL;
-    bergy_status status =
-        data == MAP_FAILED
-            ? bergy_fail(err, BERGY_IO, "cannot read \"%s\": %m", path)
-            : s3_create(io, location, (bergy_bytes){data, (size_t)info.st_size}, err);
-    if (data && data != MAP_FAILED)
-        munmap(data, (size_t)info.st_size);
-    if (fd >= 0)
-        close(fd);
-    if (status == BERGY_OK)
-        unlink(path);
-    return status;
 }
 
 typedef struct listing {
@@ -265,7 +239,7 @@ bergy_status bergy_s3_open(bergy_io **out, bergy_arena *arena, const bergy_json 
         .list = s3_list,
         .remove = s3_remove,
         .local_path = s3_local_path,
-        .publish = s3_publish,
+        .publish = bergy_io_upload,
         .remove_all = s3_remove_all,
     };
     bergy_s3 *s3 = BERGY_NEW(arena, bergy_s3);
