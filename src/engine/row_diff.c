@@ -264,12 +264,25 @@ static const char *union_of(bergy_arena *arena, const bergy_strings *parts)
     return bergy_text_join(arena, parts->items, parts->count, " UNION ALL ");
 }
 
+/* A writer may give an unchanged row a new id, so rows that pair with none cancel by value. */
+static const char *sum_unpaired_rows(const printer *self, const char *rows)
+{
+    const char *unpaired =
+        bergy_quote_text(self->arena,
+                         "SELECT %s, sign, CASE WHEN count(*) OVER (PARTITION BY r.row_id) = 2 "
+                         "THEN r.row_id END AS row_id FROM (%s) AS r",
+                         self->columns, rows);
+    return sum_equal_rows(self, unpaired, true);
+}
+
 static const char *print_step(const printer *self, const signed_rows *found, size_t step)
 {
     const char *rows = union_of(self->arena, &found->parts);
     const char *key = NULL;
     if (found->has_removed && found->has_added) {
         rows = sum_equal_rows(self, rows, found->has_row_ids);
+        if (found->has_row_ids)
+            rows = sum_unpaired_rows(self, rows);
         if (self->request->pairs_updates)
             key = found->has_row_ids ? "row_id" : identifiers_of(self);
     }

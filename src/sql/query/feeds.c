@@ -6,6 +6,7 @@
 #include "sql/names.h"
 #include "sql/query/hidden.h"
 #include "sql/query/state.h"
+#include "sql/refs/switch.h"
 #include "sql/session_state.h"
 
 enum {
@@ -29,7 +30,8 @@ static bergy_status split_arguments(arguments *out, const bergy_draft *draft, si
     return bergy_parser_expect(&cursor, ")", err);
 }
 
-static bergy_status resolve_argument(const bergy_object **out, bergy_statement *statement,
+/* `*statement` becomes one that reads the ref which the object is on. */
+static bergy_status resolve_argument(const bergy_object **out, bergy_statement **statement,
                                      bergy_span span, bergy_object_kind kind, bergy_error *err)
 {
     bergy_parser cursor = *span.parser;
@@ -39,10 +41,11 @@ static bergy_status resolve_argument(const bergy_object **out, bergy_statement *
     BERGY_TRY(bergy_parser_string(&text, &cursor, err));
     if (cursor.at != span.end)
         return bergy_parser_expected(&cursor, "the end of the name", err);
-    BERGY_TRY(bergy_name_parse(&name, statement->arena, text, err));
+    BERGY_TRY(bergy_name_parse(&name, cursor.arena, text, err));
     name.text = cursor.text;
     name.offset = cursor.tokens[span.first].offset;
-    return bergy_names_resolve(out, statement, name, kind, err);
+    BERGY_TRY(bergy_switch_for_reading(statement, &name, *statement, err));
+    return bergy_names_resolve(out, *statement, name, kind, err);
 }
 
 static bergy_status answer_has_data(bergy_draft *draft, size_t at, bergy_statement *statement,
@@ -56,7 +59,7 @@ static bergy_status answer_has_data(bergy_draft *draft, size_t at, bergy_stateme
     if (given.count != 1)
         return bergy_draft_fail(draft, at, err, BERGY_INVALID,
                                 "stream_has_data takes one argument, the name of a stream");
-    BERGY_TRY(resolve_argument(&object, statement, given.items[0], BERGY_OBJECT_STREAM, err));
+    BERGY_TRY(resolve_argument(&object, &statement, given.items[0], BERGY_OBJECT_STREAM, err));
     BERGY_TRY(bergy_stream_open(&stream, statement->txn, object, err));
     BERGY_TRY(bergy_stream_check(&stream, statement->arena, err));
     BERGY_TRY(bergy_feed_may_have_rows(&has_data, statement, &stream, err));
@@ -119,12 +122,13 @@ bergy_status bergy_feeds_resolve_call(bergy_reference *reference, const bergy_dr
         return bergy_draft_fail(draft, at, err, BERGY_INVALID,
                                 "table_changes takes a table's name, the snapshot to start after, "
                                 "and optionally the snapshot to end at");
-    BERGY_TRY(resolve_argument(&table, statement, given.items[0], BERGY_OBJECT_TABLE, err));
-    BERGY_TRY(bergy_txn_load_table(&metadata, statement->txn, table->name, err));
+    bergy_statement *reader = statement;
+    BERGY_TRY(resolve_argument(&table, &reader, given.items[0], BERGY_OBJECT_TABLE, err));
+    BERGY_TRY(bergy_txn_load_table(&metadata, reader->txn, table->name, err));
     for (size_t i = 1; i < given.count; i++)
         BERGY_TRY(evaluate_snapshot(&ends[i], statement, metadata, given.items[i], err));
     reference->name = bergy_name_child(statement->arena, table->name, BERGY_FEED_SUFFIX);
-    if (bergy_feed_open_log(&reference->feed, statement, metadata, ends[1],
+    if (bergy_feed_open_log(&reference->feed, reader, metadata, ends[1],
                             ends[2] ? ends[2] : metadata->current_snapshot, err) != BERGY_OK)
         return bergy_draft_locate(draft, at, err);
     return BERGY_OK;

@@ -31,7 +31,7 @@ bergy_status bergy_feed_open_log(bergy_feed **out, bergy_statement *statement,
                                  const bergy_snapshot *to, bergy_error *err);
 
 bergy_status bergy_feed_open_stream(bergy_feed **out, bergy_statement *statement,
-                                    const bergy_object *stream, bergy_error *err);
+                                    const bergy_object *object, bergy_error *err);
 
 /** The table's columns, and then the feed's own. */
 const bergy_schema *bergy_feed_schema(bergy_arena *arena, const bergy_feed *feed);

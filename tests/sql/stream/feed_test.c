@@ -23,8 +23,8 @@ TEST(every_way_of_writing_gives_the_same_log)
         "'format-version' = '2'",
         "'format-version' = '3'",
         "'bergy.delete.equality' = 'true'",
-        "'format-version' = '3', 'write.delete.mode' = 'copy-on-write', "
-        "'write.update.mode' = 'copy-on-write'",
+        ("'format-version' = '3', 'write.delete.mode' = 'copy-on-write', "
+         "'write.update.mode' = 'copy-on-write'"),
     };
     for (size_t i = 0; i < BERGY_COUNT(ways); i++) {
         run_sql("DROP TABLE IF EXISTS t; CREATE TABLE t (k INT, v STRING) TBLPROPERTIES (%s);"

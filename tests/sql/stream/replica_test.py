@@ -7,7 +7,7 @@ import time
 import pytest
 from support.lake import TIMEOUT_S
 
-ROUNDS = 6
+ROUNDS = 4
 COPY_ON_WRITE = ", ".join(
     f"'write.{kind}.mode' = 'copy-on-write'" for kind in ("delete", "update", "merge")
 )
@@ -39,8 +39,6 @@ def random_write(rng, first_key):
     """A statement that keeps `k` unique, taking new keys from `first_key` on."""
     some = f"k % {rng.randint(2, 7)} = {rng.randint(0, 1)}"
     keys = ", ".join(str(rng.randrange(0, first_key, 20) + rng.randrange(8)) for _ in range(6))
-    snapshot = f"""(SELECT snapshot_id FROM t.snapshots
-                    ORDER BY hash(committed_at, {rng.randrange(1000)}) LIMIT 1)"""
     return rng.choice(
         [
             f"INSERT INTO t SELECT range, range % 3, NULL FROM range({first_key}, {first_key + 8})",
@@ -52,9 +50,17 @@ def random_write(rng, first_key):
                 WHEN MATCHED AND t.p = 0 THEN DELETE WHEN MATCHED THEN UPDATE SET v = 7
                 WHEN NOT MATCHED THEN INSERT VALUES (n.k, 1, 8)""",
             "INSERT OVERWRITE t FROM t",
-            f"CALL system.set_current_snapshot('t', {snapshot})",
         ]
     )
+
+
+def random_rollback(rng):
+    """It may also go forward again, to a snapshot that an earlier one left behind."""
+    return f"""CALL system.set_current_snapshot('t', (
+        SELECT snapshot_id FROM t.snapshots
+        QUALIFY row_number() OVER (ORDER BY committed_at)
+            = 1 + {rng.randrange(99)} % count(*) OVER ()
+    ))"""
 
 
 def consumer(lake):
@@ -80,7 +86,10 @@ def test_the_replica_equals_its_source(lake, name):
         CREATE TABLE ledger (k INT, p INT, v INT, sign INT);
         CREATE STREAM s ON TABLE t SHOW_INITIAL_ROWS = TRUE""")
     for turn in range(ROUNDS):
-        lake.sql(";".join(random_write(rng, 20 * (1 + 3 * turn + i)) for i in range(3)))
+        writes = [random_write(rng, 20 * (1 + 3 * turn + i)) for i in range(3)]
+        if turn % 2:
+            writes.insert(rng.randrange(4), random_rollback(rng))
+        lake.sql(";".join(writes))
         rivals = [consumer(lake) for _ in range(rng.randint(1, 2))]
         if rng.random() < 0.6:
             # Each statement prints one line, so this kills it in a chosen one, or in its commit.

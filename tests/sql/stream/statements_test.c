@@ -22,6 +22,9 @@ TEST(row_ids_pair_updates_without_a_key)
     run_sql("UPDATE t SET k = k + 10 WHERE k = 1; DELETE FROM t WHERE k = 2;"
             "INSERT INTO t VALUES (2, 'z')");
     assert_rows(CHANGES, "1|a|UPDATE_BEFORE\n2|b|DELETE\n2|z|INSERT\n11|a|UPDATE_AFTER");
+
+    /* An overwrite gives every row a new id. */
+    assert_rows(CONSUME "; INSERT OVERWRITE t FROM t;" CHANGES, "");
 }
 
 TEST(identifier_fields_pair_updates_across_an_upgrade)
@@ -102,6 +105,18 @@ TEST(of_two_consumers_one_loses)
     assert_ok(test_sql_in(&rows, other, "INSERT INTO t VALUES (6, 'f')", test_err));
     assert_rows("COMMIT; FROM sink ORDER BY k", "4\n5");
     assert_rows(CHANGES, "6|f|INSERT");
+}
+
+TEST(each_catalog_branch_has_its_own_offset)
+{
+    start(V2, "");
+    run_sql("INSERT INTO t VALUES (4, 'd'); CREATE BRANCH dev;"
+            "INSERT INTO \"t@dev\" VALUES (5, 'e')");
+    assert_sql_fails("INSERT INTO \"sink@dev\" SELECT k FROM s", "a write to its own branch");
+    run_sql("INSERT INTO \"sink@dev\" SELECT k FROM \"s@dev\";"
+            "INSERT INTO \"sink@dev\" SELECT max(k) FROM table_changes('t', NULL)");
+    assert_rows("FROM \"sink@dev\" ORDER BY k", "4\n4\n5");
+    assert_rows("SELECT stream_has_data('s'), stream_has_data('\"s@dev\"')", "true|false");
 }
 
 TEST(unread_changes_make_it_stale)
