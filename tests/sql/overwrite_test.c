@@ -99,6 +99,8 @@ TEST(an_overwrite_from_its_own_table_loses_no_concurrent_row)
              "SELECT id + 10, day FROM t WHERE city = 'Lima'");
     assert_rows("COMMIT; " IDS, "1 2 4 9 9 13");
 
+    /* Another statement of the transaction may have copied the rows that this one replaces. */
     overtake("INSERT OVERWRITE t VALUES (5, NULL, NULL)");
-    assert_rows("COMMIT; " IDS, "5");
+    assert_sql_fails("COMMIT", "where this write overwrites");
+    assert_rows(IDS, "1 2 4 9 9 9 13");
 }
