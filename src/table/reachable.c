@@ -117,3 +117,15 @@ bergy_status bergy_reachable_walk(bergy_io *io, const bergy_metadata *metadata,
     bergy_arena_release(&scratch);
     return status;
 }
+
+bergy_status bergy_reachable_walk_snapshot(bergy_io *io, const bergy_metadata *metadata,
+                                           const bergy_snapshot *snapshot, const bergy_walk *walk,
+                                           bergy_error *err)
+{
+    bergy_arena scratch;
+    bergy_arena_init(&scratch);
+    walker self = {io, metadata, walk, bergy_avro_cache_new(&scratch)};
+    bergy_status status = walk_snapshot(&self, &scratch, snapshot, err);
+    bergy_arena_release(&scratch);
+    return status;
+}

@@ -35,5 +35,9 @@ typedef struct bergy_walk {
 /** Visit each file of every snapshot once. The metadata's own file is not among them. */
 bergy_status bergy_reachable_walk(bergy_io *io, const bergy_metadata *metadata,
                                   const bergy_walk *walk, bergy_error *err);
+/** The same for one snapshot, which the metadata need not have any more. */
+bergy_status bergy_reachable_walk_snapshot(bergy_io *io, const bergy_metadata *metadata,
+                                           const bergy_snapshot *snapshot, const bergy_walk *walk,
+                                           bergy_error *err);
 
 #endif
