@@ -36,13 +36,12 @@ static bin **pack(bergy_arena *arena, const bergy_manifest_files *manifests, int
     return bins;
 }
 
-/* Partition values of unknown type read as null, so a copy would lose them. */
-static bool can_copy(const bergy_attempt *attempt, int32_t spec_id)
+bool bergy_manifests_can_copy(bergy_arena *arena, const bergy_metadata *metadata, int32_t spec_id)
 {
-    const bergy_spec *spec = bergy_metadata_spec(attempt->base, spec_id);
+    const bergy_spec *spec = bergy_metadata_spec(metadata, spec_id);
     if (!spec)
         return false;
-    const bergy_type *type = bergy_partition_type_of(attempt->arena, attempt->base, spec);
+    const bergy_type *type = bergy_partition_type_of(arena, metadata, spec);
     for (size_t i = 0; i < type->field_count; i++) {
         if (type->fields[i].type->kind == BERGY_TYPE_UNKNOWN)
             return false;
@@ -111,7 +110,8 @@ bergy_status bergy_manifests_merge(bergy_manifest_files *manifests, bergy_produc
             bool waits = bergy_map_put(&seen, BERGY_KEY(kind), NULL) &&
                          (int64_t)own->members.count < min_count;
             own->is_merged =
-                own->members.count > 1 && !waits && can_copy(attempt, manifest->spec_id);
+                own->members.count > 1 && !waits &&
+                bergy_manifests_can_copy(attempt->arena, attempt->base, manifest->spec_id);
             if (own->is_merged)
                 BERGY_TRY(merge(&out, producer, attempt, own, err));
         }

@@ -144,6 +144,10 @@ static bergy_status copy_manifest(bergy_manifest_files *out, bergy_arena *scratc
             bergy_summary_remove(self->summary, &entry->file, self->view->partition_type);
         if (removes && entry->file.content == BERGY_CONTENT_DATA)
             bergy_map_put(&self->gone, bergy_bytes_of(entry->file.path), NULL);
+        /* Bounds may show deleted values, and nobody prunes by those of a replaced file. */
+        if (removes && self->request->options.is_replace &&
+            entry->file.content != BERGY_CONTENT_POSITION_DELETES)
+            entry->file.stats_count = 0;
     }
     return bergy_producer_write(out, self->producer, attempt, attempt->base, &entries, err);
 }
