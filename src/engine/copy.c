@@ -268,7 +268,10 @@ bergy_status bergy_copy_plan(bergy_copy *out, bergy_arena *arena, const bergy_wr
     bergy_quote(&plan.options, "FORMAT parquet, RETURN_STATS");
     BERGY_TRY(check_format(&plan, err));
     BERGY_TRY(add_codec(&plan, err));
-    BERGY_TRY(add_sizes(&plan, err));
+    if (target->copy_name)
+        bergy_quote(&plan.options, ", PRESERVE_ORDER true");
+    else
+        BERGY_TRY(add_sizes(&plan, err));
     BERGY_TRY(stored_type(&out->stored.root, arena, target->columns, "", err));
     add_columns(&plan, out->stored.root);
 

@@ -206,6 +206,8 @@ static bergy_status prepare_file(const writer *self, bergy_arena *scratch, size_
         bergy_layout_partition_path(scratch, target->spec, self->partition_type, file.partition);
     const char *name = bergy_text_format(scratch, "%s-%05zu%s.parquet", self->id, index,
                                          is_data ? "" : "-deletes");
+    if (target->copy_name)
+        name = bergy_text_format(scratch, "%s-%s.copy.parquet", target->copy_name, self->id);
     file.path = bergy_text_copy(self->arena,
                                 bergy_layout_data_file(scratch, target->metadata, folder, name));
     staged->file = file;
@@ -270,12 +272,14 @@ static bergy_status write_files(bergy_data_files *out, writer *self, const bergy
     return publish_files(out, self, err);
 }
 
-/* It holds only files. */
+/* It holds only files, or is the one file of a copy. */
 static void remove_folder(const char *path)
 {
     DIR *folder = opendir(path);
-    if (!folder)
+    if (!folder) {
+        unlink(path);
         return;
+    }
     for (const struct dirent *entry; (entry = readdir(folder));)
         unlinkat(dirfd(folder), entry->d_name, 0);
     closedir(folder);
