@@ -9,6 +9,7 @@ const bergy_command *const bergy_commands[] = {
     &bergy_command_tag,
     &bergy_command_log,
     &bergy_command_diff,
+    &bergy_command_merge,
     &bergy_command_serve,
     &bergy_command_check,
     &bergy_command_catalog,

@@ -1,4 +1,4 @@
-/* bergy branch, tag, log and diff. Each runs one statement. */
+/* bergy branch, tag, log, diff and merge. Each runs one statement. */
 #include <string.h>
 
 #include "catalog/refs.h"
@@ -85,6 +85,52 @@ static bergy_status run_diff(bergy_call *call, bergy_error *err)
     return run_statement(call, bergy_buffer_text(&sql), err);
 }
 
+/* A clause for each table that `option` names. */
+static bergy_status print_rules(bergy_buffer *sql, bergy_call *call, const char *option,
+                                const char *side, bergy_error *err)
+{
+    bergy_strings names = bergy_call_values(call, option);
+    for (size_t i = 0; i < names.count; i++) {
+        bergy_name name;
+        if (bergy_name_parse(&name, call->arena, names.items[i], err) != BERGY_OK)
+            return bergy_call_fail(call, err, "option --%s needs a table's name, not \"%s\"",
+                                   option, names.items[i]);
+        for (size_t k = 0; k < name.count; k++)
+            bergy_quote(sql, "%s%I", k ? "." : " ON CONFLICT (", name.parts[k]);
+        bergy_quote(sql, ") TAKE %s", side);
+    }
+    return BERGY_OK;
+}
+
+static bergy_status run_merge(bergy_call *call, bergy_error *err)
+{
+    const char *side = bergy_call_value(call, "take");
+    const char *target =
+        call->operands.count > 1 ? call->operands.items[1] : bergy_call_value(call, "ref");
+    bergy_buffer sql = {.arena = call->arena};
+    if (side && !bergy_text_equal(side, "source") && !bergy_text_equal(side, "target"))
+        return bergy_call_fail(call, err, "option --take must be source or target, not \"%s\"",
+                               side);
+    bergy_quote(&sql, "MERGE BRANCH %I", call->operands.items[0]);
+    if (target)
+        bergy_quote(&sql, " INTO %I", target);
+    BERGY_TRY(print_rules(&sql, call, "take-source", "SOURCE", err));
+    BERGY_TRY(print_rules(&sql, call, "take-target", "TARGET", err));
+    if (side)
+        bergy_quote(&sql, " ON CONFLICT TAKE %s", side);
+    if (bergy_call_has(call, "dry-run"))
+        bergy_quote(&sql, " DRY RUN");
+    return run_statement(call, bergy_buffer_text(&sql), err);
+}
+
+static const bergy_option MERGE_OPTIONS[] = {
+    {"dry-run", NULL, "list what would change or conflict, and change nothing"},
+    {"take-source", "TABLE", "if TABLE conflicts, take the source's"},
+    {"take-target", "TABLE", "if TABLE conflicts, keep the target's"},
+    {"take", "SIDE", "source or target: the same for every other conflict"},
+    {NULL},
+};
+
 static const bergy_option REF_OPTIONS[] = {
     {"drop", NULL, "drop NAME"},
     {"assign", NULL, "move NAME, which exists, to REVISION"},
@@ -130,4 +176,14 @@ const bergy_command bergy_command_diff = {
     .min_operands = 1,
     .max_operands = 2,
     .run = run_diff,
+};
+
+const bergy_command bergy_command_merge = {
+    .name = "merge",
+    .operands = "SOURCE [TARGET]",
+    .summary = "merge a revision into a branch (default: --ref, else main)",
+    .min_operands = 1,
+    .max_operands = 2,
+    .options = MERGE_OPTIONS,
+    .run = run_merge,
 };

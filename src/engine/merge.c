@@ -99,11 +99,12 @@ static bergy_status collect_deleted(const job *self, const bergy_marked_files *f
     bergy_tasks whole = without_deletes(self->scratch, files->tasks.items, files->tasks.count);
     BERGY_TRY(scan_places(&all, self, whole, NULL, false, err));
     BERGY_TRY(scan_places(&live, self, files->tasks, NULL, false, err));
-    return collect(files->positions.items, self,
-                   bergy_quote_text(self->scratch,
-                                    "SELECT task, pos FROM (%s) a ANTI JOIN (%s) b USING (task, pos)",
-                                    all, live),
-                   err);
+    return collect(
+        files->positions.items, self,
+        bergy_quote_text(self->scratch,
+                         "SELECT task, pos FROM (%s) a ANTI JOIN (%s) b USING (task, pos)", all,
+                         live),
+        err);
 }
 
 static bergy_status find_deleted(bergy_merge_engine *engine, bergy_merge_place place,
@@ -181,7 +182,8 @@ static bergy_status select_copy(const char **out, const job *self, const bergy_t
     const bergy_type *columns = self->place.metadata->schema->root;
     const char *prefix = self->prefix;
     const char *rows;
-    bergy_scan_options options = {.metadata_columns = BERGY_SCAN_POS | (self->lineage ? LINEAGE : 0)};
+    bergy_scan_options options = {.metadata_columns =
+                                      BERGY_SCAN_POS | (self->lineage ? LINEAGE : 0)};
     BERGY_TRY(scan(&rows, self, without_deletes(self->scratch, task, 1), options, err));
     bergy_buffer names = {.arena = self->scratch};
     for (size_t i = 0; i < columns->field_count; i++)
@@ -193,8 +195,8 @@ static bergy_status select_copy(const char **out, const job *self, const bergy_t
                                 "id, seq) LEFT JOIN %I m ON r.id = m.old_id ORDER BY r.pos",
                                 list, rows, list, self->lineage);
     else
-        *out = bergy_quote_text(self->scratch, "SELECT %s FROM (%s) r(%s, pos) ORDER BY r.pos", list,
-                                rows, list);
+        *out = bergy_quote_text(self->scratch, "SELECT %s FROM (%s) r(%s, pos) ORDER BY r.pos",
+                                list, rows, list);
     return BERGY_OK;
 }
 
@@ -204,9 +206,9 @@ static bergy_status checksum(const char **out, const job *self, const bergy_task
     const char *rows;
     BERGY_TRY(scan(&rows, self, without_deletes(self->scratch, task, 1),
                    (bergy_scan_options){.metadata_columns = BERGY_SCAN_POS}, err));
-    const char *sql = bergy_quote_text(
-        self->scratch, "SELECT sum(hash(CAST(%s_row AS VARCHAR))) FROM (%s) %s_row", self->prefix,
-        rows, self->prefix);
+    const char *sql = bergy_quote_text(self->scratch,
+                                       "SELECT sum(hash(CAST(%s_row AS VARCHAR))) FROM (%s) %s_row",
+                                       self->prefix, rows, self->prefix);
     return bergy_engine_query_text(out, self->scratch, self->engine, sql, err);
 }
 
@@ -227,8 +229,9 @@ static bergy_status check_copy(const job *self, const bergy_task *original, cons
 static bergy_status copy_file(bergy_task *task, const job *self, bergy_error *err)
 {
     bergy_merge_place place = self->place;
-    bergy_write_target target = {place.io, place.metadata, BERGY_CONTENT_DATA,
-                                 place.metadata->schema->root, task->spec, task->file.partition};
+    bergy_write_target target = {place.io,           place.metadata,
+                                 BERGY_CONTENT_DATA, place.metadata->schema->root,
+                                 task->spec,         task->file.partition};
     target.copy_name = bergy_merge_identity(self->scratch, task->file.path);
     if (self->lineage)
         target.columns = bergy_scan_type_with_lineage(self->scratch, target.columns);
@@ -237,7 +240,8 @@ static bergy_status copy_file(bergy_task *task, const job *self, bergy_error *er
     BERGY_TRY(select_copy(&source.sql, self, task, err));
     BERGY_TRY(bergy_engine_write(&written, place.arena, self->engine, &target, &source, err));
     if (written.count != 1)
-        return bergy_fail(err, BERGY_CORRUPT, "the copy of \"%s\" is not one file", task->file.path);
+        return bergy_fail(err, BERGY_CORRUPT, "the copy of \"%s\" is not one file",
+                          task->file.path);
     bergy_task original = *task;
     task->file = written.items[0];
     return check_copy(self, &original, task, err);
@@ -264,8 +268,9 @@ static bergy_status copy_files(bergy_merge_arrivals *arrivals, bergy_merge_engin
     job self = start_job(engine, place, &scratch);
     bergy_status status = copy_marked(arrivals, &self, err);
     if (self.lineage)
-        bergy_engine_execute(
-            self.engine, bergy_quote_text(&scratch, "DROP TABLE IF EXISTS %I", self.lineage), &ignored);
+        bergy_engine_execute(self.engine,
+                             bergy_quote_text(&scratch, "DROP TABLE IF EXISTS %I", self.lineage),
+                             &ignored);
     bergy_arena_release(&scratch);
     return status;
 }
@@ -274,6 +279,7 @@ bergy_merge_engine *bergy_engine_for_merge(bergy_arena *arena, bergy_engine *eng
 {
     merge_engine *self = BERGY_NEW(arena, merge_engine);
     *self = (merge_engine){
-        {bergy_engine_position_reader(arena, engine), find_deleted, delete_rows, copy_files}, engine};
+        {bergy_engine_position_reader(arena, engine), find_deleted, delete_rows, copy_files},
+        engine};
     return &self->base;
 }

@@ -17,7 +17,8 @@ typedef struct bergy_write_target {
     /* Every row's partition. If NULL, it is worked out from `columns`, which hold its sources. */
     const bergy_value *partition;
     const bergy_sort_order *sort_order; /* Or NULL. Only data files record its id. */
-    /* If set, the rows go in their order to one file, whose name starts so. It needs `partition`. */
+    /* If set, the rows go in their order to one file, whose name starts so. It needs `partition`.
+     */
     const char *copy_name;
 } bergy_write_target;
 

@@ -63,7 +63,8 @@ static bergy_status check_ids(bergy_arena *arena, const bergy_type *type,
     for (size_t i = 0; i < type->field_count; i++) {
         const bergy_field *field = &type->fields[i];
         if (field->id <= other->last_column_id && !bergy_schema_field(base->schema, field->id) &&
-            !means_the_same(arena, side, other, field->id))
+            (!bergy_schema_field(other->schema, field->id) ||
+             !means_the_same(arena, side, other, field->id)))
             return bergy_fail(err, BERGY_CONFLICT,
                               "column \"%s\" has field id %d, which the other side gave to another",
                               field->name, field->id);
@@ -140,7 +141,8 @@ static bergy_status merge_columns(bergy_json *out, bergy_arena *arena, columns b
         return bergy_fail(err, BERGY_CONFLICT, "columns were moved on both sides");
     bergy_json *fields = bergy_json_set_array(out, "fields");
     for (size_t i = 0; i < bergy_json_size(order); i++)
-        bergy_json_push(fields, bergy_json_get(kept, bergy_json_as_string(bergy_json_at(order, i))));
+        bergy_json_push(fields,
+                        bergy_json_get(kept, bergy_json_as_string(bergy_json_at(order, i))));
     if (bergy_json_size(fields) == 0)
         return bergy_fail(err, BERGY_CONFLICT, "the two sides together drop every column");
     return BERGY_OK;

@@ -9,6 +9,7 @@
 #include "sql/change/statements.h"
 #include "sql/copy.h"
 #include "sql/insert.h"
+#include "sql/refs/merge.h"
 #include "sql/refs/statements.h"
 #include "sql/schedule/statements.h"
 #include "sql/select.h"
@@ -64,6 +65,7 @@ static const struct {
     {"DELETE", bergy_sql_delete},
     {"UPDATE", bergy_sql_update},
     {"MERGE", bergy_sql_merge},
+    {"MERGE BRANCH", bergy_sql_merge_branch},
     {"TRUNCATE", bergy_sql_truncate},
     {"CREATE SCHEMA", bergy_sql_create_schema},
     {"CREATE NAMESPACE", bergy_sql_create_schema},

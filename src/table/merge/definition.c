@@ -82,11 +82,20 @@ static bergy_status merge_location(bergy_change *change, bergy_table_sides sides
     return BERGY_OK;
 }
 
+/* NessieCatalog writes this property anew in each commit, and ignores it when it loads. */
+static const bergy_json *settings_of(bergy_arena *arena, const bergy_metadata *table)
+{
+    bergy_json *properties = bergy_json_extend(arena, table->properties);
+    bergy_json_remove(properties, "nessie.commit.id");
+    return properties;
+}
+
 static bergy_status merge_properties(bergy_change *change, const bergy_table_merge *merge,
                                      bergy_error *err)
 {
-    bergy_json_sides sides = {merge->sides.base->properties, merge->sides.source->properties,
-                              merge->sides.target->properties};
+    bergy_json_sides sides = {settings_of(merge->arena, merge->sides.base),
+                              settings_of(merge->arena, merge->sides.source),
+                              settings_of(merge->arena, merge->sides.target)};
     bergy_json *properties;
     BERGY_TRY(bergy_three_way_members(&properties, merge->arena, sides, "property", err));
     if (bergy_json_size(properties) > 0)

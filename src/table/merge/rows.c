@@ -188,8 +188,8 @@ static bergy_status expose(bergy_marked_files *out, const bergy_table_merge *mer
     /* Partitions of different specs cannot be compared. */
     if (specs->entries.count > (size_t)bergy_map_has(specs, BERGY_KEY(task.file.spec_id)))
         return refuse_keys(&task, err);
-    BERGY_TRY(bergy_delete_index_find(&found, &key, index, &(bergy_manifest_entry){.file = task.file},
-                                      task.partition_type, err));
+    BERGY_TRY(bergy_delete_index_find(
+        &found, &key, index, &(bergy_manifest_entry){.file = task.file}, task.partition_type, err));
     task.sequence_number = 0;
     task.deletes = found.items;
     task.delete_count = found.count;
@@ -222,7 +222,8 @@ static bergy_status check_keys(const bergy_table_merge *merge, const bergy_diff 
         if (!file->base.task)
             BERGY_TRY(expose(&exposed, merge, *file->source.task, index, &specs, err));
     }
-    BERGY_TRY(merge->engine->find_deleted(merge->engine, bergy_merge_place_of(merge), &exposed, err));
+    BERGY_TRY(
+        merge->engine->find_deleted(merge->engine, bergy_merge_place_of(merge), &exposed, err));
     for (size_t i = 0; i < exposed.tasks.count; i++) {
         if (bergy_bitmap_cardinality(exposed.positions.items[i]) > 0)
             return refuse_keys(&exposed.tasks.items[i], err);

@@ -115,7 +115,8 @@ static bergy_status graft(bergy_table_merge *merge, const bergy_snapshot *snapsh
 static bergy_json *refs_of(bergy_arena *arena, const bergy_metadata *table)
 {
     bergy_json *refs = bergy_json_object(arena);
-    bergy_snapshot_ref main = {BERGY_MAIN_BRANCH, 0, true, BERGY_ABSENT, BERGY_ABSENT, BERGY_ABSENT};
+    bergy_snapshot_ref main = {BERGY_MAIN_BRANCH, 0,           true, BERGY_ABSENT,
+                               BERGY_ABSENT,      BERGY_ABSENT};
     bergy_json_set(refs, main.name, bergy_snapshot_ref_to_json(arena, &main));
     for (size_t i = 0; i < table->ref_count; i++) {
         bergy_snapshot_ref ref = table->refs[i];
@@ -138,7 +139,8 @@ static bergy_status set_ref(bergy_table_merge *merge, const char *name, const be
     } else {
         const bergy_snapshot *snapshot;
         bool is_there;
-        BERGY_TRY(bergy_metadata_find_snapshot(&snapshot, merge->sides.source, ref.snapshot_id, err));
+        BERGY_TRY(
+            bergy_metadata_find_snapshot(&snapshot, merge->sides.source, ref.snapshot_id, err));
         BERGY_TRY(adopt(&is_there, merge, snapshot, err));
         if (!is_there)
             BERGY_TRY(graft(merge, snapshot, err));
@@ -151,7 +153,8 @@ static bergy_status set_ref(bergy_table_merge *merge, const char *name, const be
 bergy_status bergy_merge_refs(bergy_table_merge *merge, bergy_error *err)
 {
     bergy_arena *arena = merge->arena;
-    bergy_json_sides sides = {refs_of(arena, merge->sides.base), refs_of(arena, merge->sides.source),
+    bergy_json_sides sides = {refs_of(arena, merge->sides.base),
+                              refs_of(arena, merge->sides.source),
                               refs_of(arena, merge->sides.target)};
     bergy_json *refs;
     BERGY_TRY(bergy_three_way_members(&refs, arena, sides, "the table's branch or tag", err));

@@ -34,7 +34,8 @@ static void sort_file(writer *self, const bergy_merge_file *file)
     bergy_arena *arena = self->merge->arena;
     const bergy_task *ours = file->target.task;
     if (is_kept(arena, file)) {
-        bergy_marked_add(&self->losses, arena, *ours, less(arena, file->deleted, file->target.deleted));
+        bergy_marked_add(&self->losses, arena, *ours,
+                         less(arena, file->deleted, file->target.deleted));
         return;
     }
     if (ours)
@@ -51,7 +52,8 @@ static void trace_source(writer *self)
 {
     bergy_table_sides sides = self->merge->sides;
     bergy_snapshots *line = &self->line;
-    *line = bergy_metadata_ancestors(self->merge->arena, sides.source, sides.source->current_snapshot);
+    *line =
+        bergy_metadata_ancestors(self->merge->arena, sides.source, sides.source->current_snapshot);
     for (size_t i = 0; i < line->count; i++) {
         if (bergy_snapshot_same(line->items[i], sides.base->current_snapshot)) {
             self->descends = true;
@@ -181,7 +183,8 @@ static bool is_compaction(const writer *self)
         if (!bergy_text_equal(self->line.items[i]->operation, "replace"))
             return false;
     }
-    return self->descends && count_records(&self->delta.added) <= count_records(&self->delta.removed);
+    return self->descends &&
+           count_records(&self->delta.added) <= count_records(&self->delta.removed);
 }
 
 bergy_status bergy_merge_write_rows(bergy_table_merge *merge, bergy_error *err)
