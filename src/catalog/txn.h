@@ -43,6 +43,7 @@ typedef struct bergy_txn_options {
     bool is_read_only;
     /* If it is overtaken, the caller will begin again, so the commit to blame is not sought. */
     bool is_repeatable;
+    struct bergy_access *access; /* Borrowed, or NULL. See catalog/access/access.h. */
 } bergy_txn_options;
 
 /** `options` may be NULL. An open transaction holds no lock. */

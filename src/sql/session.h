@@ -3,7 +3,7 @@
 #define BERGY_SQL_SESSION_H
 
 #include "base/text.h"
-#include "catalog/catalog.h"
+#include "catalog/access/access.h"
 #include "engine/rows.h"
 
 typedef struct bergy_session bergy_session;
@@ -13,6 +13,12 @@ typedef struct bergy_statement bergy_statement;
 bergy_session *bergy_session_open(bergy_catalog *catalog);
 /** An open transaction is rolled back. */
 void bergy_session_close(bergy_session *session);
+
+/** Run the statements that follow with the rights of `caller`. Call it once, before the first. */
+bergy_status bergy_session_set_caller(bergy_session *session, const bergy_caller *caller,
+                                      bergy_error *err);
+/** The caller's, even inside a view. NULL if none was set. */
+bergy_access *bergy_session_access(const bergy_session *session);
 
 /** As USE REFERENCE, outside a transaction. `text` is as bergy_revision_find() takes it. */
 bergy_status bergy_session_use_reference(bergy_session *session, const char *text,

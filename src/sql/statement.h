@@ -10,7 +10,7 @@
 #ifndef BERGY_SQL_STATEMENT_H
 #define BERGY_SQL_STATEMENT_H
 
-#include "catalog/txn.h"
+#include "catalog/access/access.h"
 #include "engine/engine.h"
 #include "sql/parser.h"
 #include "sql/session.h"
@@ -23,6 +23,7 @@ struct bergy_statement {
     bergy_parser *parser; /* At the statement's first token: the keywords are not yet taken. */
     const char *message;  /* A handler may set these two. The session closes the rows. */
     bergy_rows *rows;
+    bergy_access *access; /* Whose rights apply: the caller's or, in a view, its owner's. */
 
     /* How names resolve: as the session says, or, in a view's query, as the view does. */
     bergy_name default_namespace;
