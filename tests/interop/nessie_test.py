@@ -43,3 +43,40 @@ def test_nessie_catalog_manages_namespaces_tables_and_views(lake, server, spark)
     sql("DROP VIEW db.v", "DROP TABLE db.u", "DROP NAMESPACE db.`a.b`.c")
     assert sql("SHOW TABLES IN db") == sql("SHOW NAMESPACES IN db.`a.b`") == []
     lake.run("check")
+
+
+def test_we_merge_sparks_branches_and_trino_reads_main(lake, server, spark, trino):
+    modes = "'write.delete.mode' = 'merge-on-read', 'write.update.mode' = 'merge-on-read'"
+    lake.sql(
+        f"CREATE SCHEMA db; CREATE TABLE db.t (id int, v string) TBLPROPERTIES ({modes});"
+        "INSERT INTO db.t VALUES (1, 'base'), (2, 'base'), (3, 'base'), (4, 'base');"
+        "CREATE BRANCH by_rest; CREATE BRANCH by_nessie"
+    )
+    spark.sql(
+        {"type": "rest", "uri": f"{server.url}/iceberg/by_rest"},
+        "INSERT INTO db.t VALUES (5, 'rest')",
+        "DELETE FROM db.t WHERE id = 1",
+    )
+    spark.sql(
+        nessie(server, "by_nessie"),
+        "UPDATE db.t SET v = 'nessie' WHERE id = 2",
+        "CREATE TABLE db.made AS SELECT 7 AS id",
+        "INSERT INTO db.`t@main` VALUES (6, 'main')",
+    )
+    lake.sql("DELETE FROM db.t WHERE id = 3")
+    catalog = trino.add_catalog(
+        {"iceberg.catalog.type": "rest", "iceberg.rest-catalog.uri": server.url}
+    )
+
+    def pairs(records):
+        return sorted((record["id"], record["v"]) for record in records)
+
+    query = "SELECT * FROM db.t"
+    assert pairs(trino.sql(catalog, query)) == [(1, "base"), (2, "base"), (4, "base"), (6, "main")]
+    lake.sql("MERGE BRANCH by_rest INTO main; MERGE BRANCH by_nessie INTO main")
+    merged = [(2, "nessie"), (4, "base"), (5, "rest"), (6, "main")]
+    assert pairs(trino.sql(catalog, query)) == pairs(lake.records(query)) == merged
+    assert trino.sql(catalog, "SELECT * FROM db.made") == [{"id": 7}]
+    after = spark.sql(nessie(server), "INSERT INTO db.t VALUES (8, 'after')", query)
+    assert pairs(after) == [*merged, (8, "after")]
+    lake.run("check")

@@ -131,7 +131,7 @@ bergy_status bergy_nessie_list(bergy_objects *out, bergy_nessie_call *call, berg
 bergy_status bergy_nessie_read_meta(const char **author, const char **message,
                                     bergy_nessie_call *call, bergy_error *err)
 {
-    const bergy_json *meta = NULL;
+    const bergy_json *meta = bergy_json_object(call->arena);
     BERGY_TRY(
         bergy_json_read(&meta, call->body, "commitMeta", BERGY_JSON_OBJECT, BERGY_OPTIONAL, err));
     *author = bergy_json_as_string(bergy_json_at(bergy_json_get(meta, "authors"), 0));

@@ -50,6 +50,7 @@ static const route ROUTES[] = {
     {"POST", READS_REF, "contents", bergy_nessie_get_contents, {"with-doc", "for-write"}},
     {"GET", READS_REF, "history", bergy_nessie_log, {"fetch", "max-records", "page-token"}},
     {"POST", WRITES_BRANCH, "history/commit", bergy_nessie_commit},
+    {"POST", WRITES_BRANCH, "history/merge", bergy_nessie_merge},
 };
 
 /* Among the routes with a ref, or those without. Its own path starts at segment `first`. */

@@ -98,7 +98,8 @@ def test_contents_repeat_the_ids_of_the_metadata(nessie, lake, tables):
     assert t["metadataLocation"] == lake.metadata_file("db.t")
     assert (u["snapshotId"], v["type"], v["versionId"]) == (-1, "ICEBERG_VIEW", 1)
     assert nessie.content("db.t", "main~2")["snapshotId"] == -1
-    assert nessie.request("GET", "trees/main/contents/db.x").json["errorCode"] == "CONTENT_NOT_FOUND"
+    missing = nessie.request("GET", "trees/main/contents/db.x")
+    assert missing.json["errorCode"] == "CONTENT_NOT_FOUND"
     assert names(nessie) == [["db"], ["db", "t"], ["db", "u"], ["db", "v"]]
 
 
