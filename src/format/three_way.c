@@ -18,8 +18,8 @@ static bergy_json_sides members_of(bergy_json_sides sides, const char *key)
                               bergy_json_get(sides.target, key)};
 }
 
-bergy_status bergy_three_way_members(bergy_json **out, bergy_arena *arena, bergy_json_sides sides,
-                                     const char *noun, bergy_error *err)
+/* The key of a member that the sides changed differently, or NULL. */
+static const char *merge_members(bergy_json **out, bergy_arena *arena, bergy_json_sides sides)
 {
     const bergy_json *objects[] = {sides.target, sides.source};
     *out = bergy_json_object(arena);
@@ -27,12 +27,20 @@ bergy_status bergy_three_way_members(bergy_json **out, bergy_arena *arena, bergy
         for (bergy_json_member member = {0}; bergy_json_next(&member, objects[i]);) {
             const bergy_json *value;
             if (!bergy_three_way(&value, members_of(sides, member.key)))
-                return bergy_fail(err, BERGY_CONFLICT, "%s \"%s\" was changed on both sides", noun,
-                                  member.key);
+                return member.key;
             if (value)
                 bergy_json_set(*out, member.key, value);
         }
     }
+    return NULL;
+}
+
+bergy_status bergy_three_way_members(bergy_json **out, bergy_arena *arena, bergy_json_sides sides,
+                                     const char *noun, bergy_error *err)
+{
+    const char *clash = merge_members(out, arena, sides);
+    if (clash)
+        return bergy_fail(err, BERGY_CONFLICT, "%s \"%s\" was changed on both sides", noun, clash);
     return BERGY_OK;
 }
 
@@ -132,9 +140,13 @@ static bergy_status merge_columns(bergy_json *out, bergy_arena *arena, columns b
 {
     bergy_json *kept;
     const bergy_json *order;
-    BERGY_TRY(bergy_three_way_members(&kept, arena,
-                                      (bergy_json_sides){base.by_id, source.by_id, target.by_id},
-                                      "the column with field id", err));
+    bergy_json_sides sides = {base.by_id, source.by_id, target.by_id};
+    const char *clash = merge_members(&kept, arena, sides);
+    if (clash) {
+        const bergy_json *field = bergy_json_get(base.by_id, clash);
+        return bergy_fail(err, BERGY_CONFLICT, "column \"%s\" was changed on both sides",
+                          bergy_json_get_string(field ? field : bergy_json_get(source.by_id, clash), "name"));
+    }
     bergy_json_sides orders = {arrange(arena, base.order, kept), arrange(arena, source.order, kept),
                                arrange(arena, target.order, kept)};
     if (!bergy_three_way(&order, orders))

@@ -58,6 +58,8 @@ static const commit_kind KINDS[] = {
     {"CREATE TABLE u CLONE t", .shows = TABLES},
     {"UNDROP TABLE u", "CREATE TABLE u AS FROM t; DROP TABLE u", TABLES},
     {"REVERT COMMIT main"},
+    {"MERGE BRANCH b", "CREATE BRANCH b; UPDATE \"t@b\" SET a = 9 WHERE a = 1",
+     .rival = "DELETE FROM t WHERE a = 2"},
     {"BEGIN; INSERT INTO u FROM t; UPDATE t SET a = 9 WHERE a = 1; COMMIT",
      "CREATE TABLE u (a INT)", "FROM t ORDER BY a; FROM u ORDER BY a"},
 };

@@ -107,6 +107,8 @@ static bergy_status list_origins(writer *self, bergy_error *err)
 {
     const bergy_table_merge *merge = self->merge;
     bergy_arena *arena = merge->arena;
+    const bergy_snapshot *base = merge->sides.base->current_snapshot;
+    bool had_base = base && bergy_metadata_snapshot(merge->sides.source, base->id);
     bergy_map removed = {.arena = arena};
     for (size_t i = 0; i < merge->files.count && !self->descends; i++) {
         if (!merge->files.items[i]->source.task)
@@ -117,8 +119,9 @@ static bergy_status list_origins(writer *self, bergy_error *err)
         const bergy_merge_file *file = merge->files.items[i];
         const bergy_task *theirs = file->source.task;
         if (!theirs)
-            theirs = self->descends ? file->base.task
-                                    : bergy_map_get(&removed, bergy_bytes_of(file->identity));
+            theirs = bergy_map_get(&removed, bergy_bytes_of(file->identity));
+        if (!theirs && had_base)
+            theirs = file->base.task;
         if (!theirs || !file->target.task)
             continue;
         bergy_marked_add(&self->arrivals.origins, arena, *file->target.task, not_lost(arena, file));
