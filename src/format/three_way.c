@@ -144,8 +144,9 @@ static bergy_status merge_columns(bergy_json *out, bergy_arena *arena, columns b
     const char *clash = merge_members(&kept, arena, sides);
     if (clash) {
         const bergy_json *field = bergy_json_get(base.by_id, clash);
-        return bergy_fail(err, BERGY_CONFLICT, "column \"%s\" was changed on both sides",
-                          bergy_json_get_string(field ? field : bergy_json_get(source.by_id, clash), "name"));
+        return bergy_fail(
+            err, BERGY_CONFLICT, "column \"%s\" was changed on both sides",
+            bergy_json_get_string(field ? field : bergy_json_get(source.by_id, clash), "name"));
     }
     bergy_json_sides orders = {arrange(arena, base.order, kept), arrange(arena, source.order, kept),
                                arrange(arena, target.order, kept)};

@@ -143,7 +143,8 @@ static bergy_status compact(bergy_statement *statement, void *context, bergy_err
         options.metadata_columns = BERGY_SCAN_ROW_ID | BERGY_SCAN_LAST_UPDATED_SEQUENCE_NUMBER;
         target.columns = bergy_scan_type_with_lineage(arena, target.columns);
     }
-    BERGY_TRY(bergy_engine_scan(&source.sql, statement->arena, engine, io, table->schema, &chosen, &options, err));
+    BERGY_TRY(bergy_engine_scan(&source.sql, statement->arena, engine, io, table->schema, &chosen,
+                                &options, err));
     BERGY_TRY(bergy_engine_write(&delta.added, arena, engine, &target, &source, err));
     return bergy_txn_change_table(statement->txn, name, bergy_delta_apply,
                                   bergy_delta_new(arena, io, table, &delta), err);
@@ -254,7 +255,8 @@ static void merge(run *self, int from, int into)
         self->two_sided_count += base != source && base != target;
     } else {
         expect(self, status == BERGY_CONFLICT && (!can_merge || self->rewrites), test_err->message);
-        expect(self, !base == !!strstr(test_err->message, "several merge bases"), test_err->message);
+        expect(self, !base == !!strstr(test_err->message, "several merge bases"),
+               test_err->message);
         expect(self, bergy_text_equal(head_of(self), before), "a conflict must change nothing");
         check_rows(self, into);
     }
@@ -284,8 +286,10 @@ static void step(run *self)
         EXECUTE(self, "CREATE BRANCH %s FROM %s", BRANCHES[self->branch_count], BRANCHES[branch]);
         self->heads[self->branch_count++] = self->heads[branch];
     } else if (kind < 6) {
-        merge(self, (branch + 1 + below(self, self->branch_count - 1)) % self->branch_count, branch);
-    } else if (kind < 8 && self->compacts && pick_key(self, &self->commits[self->heads[branch]]) >= 0) {
+        merge(self, (branch + 1 + below(self, self->branch_count - 1)) % self->branch_count,
+              branch);
+    } else if (kind < 8 && self->compacts &&
+               pick_key(self, &self->commits[self->heads[branch]]) >= 0) {
         compact_rows(self, branch);
     } else {
         write_rows(self, branch);
@@ -303,8 +307,12 @@ static void play(int version, const char *clauses, const char *properties, bool 
     const char *seed = getenv("BERGY_MODEL_SEED");
     const char *kept = getenv("BERGY_MODEL_KEEP");
     run *self = BERGY_NEW(test_arena, run);
-    *self = (run){version, compacts, compacts || strstr(properties, "copy-on-write"),
-                  .script = {.arena = test_arena}, .commit_count = 1, .branch_count = 1};
+    *self = (run){version,
+                  compacts,
+                  compacts || strstr(properties, "copy-on-write"),
+                  .script = {.arena = test_arena},
+                  .commit_count = 1,
+                  .branch_count = 1};
     self->seed = (seed ? strtoull(seed, NULL, 10) : 1) * 100 + (uint64_t)++run_count;
     self->commits[0].descends_from[0] = true;
 

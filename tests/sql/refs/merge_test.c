@@ -59,10 +59,11 @@ TEST(conflicts_name_their_cause_and_change_nothing)
 TEST(definitions_merge_with_the_other_sides_rows)
 {
     diverge(2,
-            ALTER "ADD COLUMN x INT;" ALTER "ADD PARTITION FIELD k; INSERT INTO t VALUES (4, 'd', 9);"
-            ALTER "SET TBLPROPERTIES ('p' = '1', 'format-version' = '3');" ALTER "RENAME TO u",
-            ALTER "RENAME COLUMN v TO w;" ALTER "ALTER COLUMN k TYPE BIGINT;"
-            ALTER "SET TBLPROPERTIES ('q' = '2'); DELETE FROM t WHERE k = 1");
+            ALTER "ADD COLUMN x INT;" ALTER
+                  "ADD PARTITION FIELD k; INSERT INTO t VALUES (4, 'd', 9);" ALTER
+                  "SET TBLPROPERTIES ('p' = '1', 'format-version' = '3');" ALTER "RENAME TO u",
+            ALTER "RENAME COLUMN v TO w;" ALTER "ALTER COLUMN k TYPE BIGINT;" ALTER
+                  "SET TBLPROPERTIES ('q' = '2'); DELETE FROM t WHERE k = 1");
     run_sql(MERGE);
     assert_rows("SELECT k, w, x FROM u ORDER BY k", "2|b|NULL\n3|c|NULL\n4|d|9");
     assert_rows("SELECT w FROM u WHERE k = 4", "d");
@@ -122,19 +123,23 @@ TEST(a_rollback_on_the_source_brings_rows_back)
                       "CALL system.rollback_to_snapshot('t', (SELECT min_by(snapshot_id, "
                       "committed_at) FROM t.snapshots)); USE REFERENCE main;" MERGE);
         assert_rows(ROWS, "1|a\n3|c\n4|d");
-        assert_rows("SELECT _row_id FROM t WHERE k < 4 ORDER BY k", version == 3 ? "0\n2" : "NULL\nNULL");
+        assert_rows("SELECT _row_id FROM t WHERE k < 4 ORDER BY k",
+                    version == 3 ? "0\n2" : "NULL\nNULL");
         reset();
     }
 }
 
 TEST(a_copy_of_many_row_groups_keeps_its_positions)
 {
-    diverge(3, "INSERT INTO t SELECT range + 10, 'n' FROM range(130000); UPDATE t SET v = 'u' WHERE k >= 10",
+    diverge(3,
+            "INSERT INTO t SELECT range + 10, 'n' FROM range(130000); UPDATE t SET v = 'u' WHERE k "
+            ">= 10",
             "INSERT INTO t VALUES (4, 'd')");
     run_sql(MERGE "; DELETE FROM \"t@b\" WHERE k %% 1000 = 999; DELETE FROM t WHERE k = 77;" MERGE);
     assert_rows("SELECT count(*) > 0 FROM t.files WHERE file_path LIKE '%.copy.parquet'", "true");
-    assert_rows("SELECT count(*), count(DISTINCT _row_id), count_if(k % 1000 = 999 OR k = 77) FROM t",
-                "129873|129873|0");
+    assert_rows(
+        "SELECT count(*), count(DISTINCT _row_id), count_if(k % 1000 = 999 OR k = 77) FROM t",
+        "129873|129873|0");
 }
 
 TEST(a_tables_own_refs_come_along)
@@ -142,7 +147,8 @@ TEST(a_tables_own_refs_come_along)
     diverge(3, "INSERT INTO t VALUES (4, 'd');" ALTER "CREATE BRANCH audit",
             "INSERT INTO t VALUES (5, 'e')");
     run_sql(MERGE "; INSERT INTO t.branch_audit VALUES (6, 'f')");
-    assert_rows("SELECT list(k ORDER BY k), count(DISTINCT _row_id) FROM t.branch_audit", "[1,2,3,4,6]|5");
+    assert_rows("SELECT list(k ORDER BY k), count(DISTINCT _row_id) FROM t.branch_audit",
+                "[1,2,3,4,6]|5");
     run_sql("USE REFERENCE b;" ALTER "DROP BRANCH audit");
     assert_sql_fails(MERGE, "\"audit\" was changed on both sides");
 }
@@ -158,9 +164,10 @@ TEST(a_table_that_only_a_merge_changed_can_be_dropped)
 
 TEST(namespaces_that_both_sides_made_are_one)
 {
-    run_sql("CREATE BRANCH b; CREATE SCHEMA n; CREATE TABLE n.x (a INT); CREATE TABLE x (a INT);"
-            "USE REFERENCE b; CREATE SCHEMA n; CREATE TABLE n.y (a INT); CREATE TABLE y (a INT);"
-            MERGE "; COMMENT ON SCHEMA n IS 'hi';" MERGE "; MERGE BRANCH main INTO b");
+    run_sql(
+        "CREATE BRANCH b; CREATE SCHEMA n; CREATE TABLE n.x (a INT); CREATE TABLE x (a INT);"
+        "USE REFERENCE b; CREATE SCHEMA n; CREATE TABLE n.y (a INT); CREATE TABLE y (a INT);" MERGE
+        "; COMMENT ON SCHEMA n IS 'hi';" MERGE "; MERGE BRANCH main INTO b");
     assert_rows("FROM x, y, n.x p, n.y q; USE REFERENCE main; FROM x, y, n.x p, n.y q", "");
     assert_non_null(strstr(run_sql("SHOW CREATE SCHEMA n; USE REFERENCE b"), "'hi'"));
     run_sql("DROP SCHEMA n CASCADE; USE REFERENCE main; CREATE TABLE n.z (a INT)");
