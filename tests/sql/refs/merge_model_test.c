@@ -27,6 +27,8 @@ static const char *const BRANCHES[BRANCHES_MAX] = {"main", "b1", "b2"};
 typedef struct commit {
     int values[KEYS_MAX]; /* By key; 0 for no row. No value is written twice. */
     bool descends_from[COMMITS_MAX];
+    bool has_held[COMMITS_MAX]; /* Its branch was at that commit, or merged it directly. */
+    bool took_a_side;           /* In any ancestor. */
 } commit;
 
 typedef struct run {
@@ -79,6 +81,7 @@ static commit *add_commit(run *self, int branch)
     commit *next = &self->commits[self->commit_count];
     *next = self->commits[self->heads[branch]];
     next->descends_from[self->commit_count] = true;
+    next->has_held[self->commit_count] = true;
     self->heads[branch] = self->commit_count++;
     return next;
 }
@@ -189,12 +192,15 @@ static void check_rows(run *self, int branch)
     expect(self, bergy_text_equal(execute(self, "FROM t ORDER BY k"), expected), expected);
 }
 
-/* `before` is a commit of the same branch. */
-static void check_lineage(run *self, const char *before, bool took_a_side)
+/*
+ * `before` is a commit of the same branch. A row can be traced only through files that the source
+ * has listed: docs/merging.md has that limit.
+ */
+static void check_lineage(run *self, const char *before, bool is_traceable)
 {
     const char *repeated = execute(self, "SELECT count(*) - count(DISTINCT _row_id) FROM t");
     expect(self, bergy_text_equal(repeated, "0"), "row ids must be unique");
-    if (took_a_side)
+    if (!is_traceable)
         return;
     const char *moved = EXECUTE(
         self,
@@ -271,9 +277,11 @@ static void merge(run *self, int from, int into)
     memcpy(merged->values, values, sizeof values);
     for (int i = 0; i < COMMITS_MAX; i++)
         merged->descends_from[i] |= source->descends_from[i];
+    merged->has_held[self->heads[from]] = true;
+    merged->took_a_side |= source->took_a_side || status != BERGY_OK;
     check_rows(self, into);
     if (self->version >= 3)
-        check_lineage(self, before, status != BERGY_OK);
+        check_lineage(self, before, !merged->took_a_side && source->has_held[base - self->commits]);
     record_merge(self, merged);
 }
 
@@ -315,6 +323,7 @@ static void play(int version, const char *clauses, const char *properties, bool 
                   .branch_count = 1};
     self->seed = (seed ? strtoull(seed, NULL, 10) : 1) * 100 + (uint64_t)++run_count;
     self->commits[0].descends_from[0] = true;
+    self->commits[0].has_held[0] = true;
 
     bergy_catalog *catalog;
     bergy_catalog_options options = {
