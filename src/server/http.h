@@ -17,10 +17,10 @@ typedef struct bergy_service {
     bergy_strings allowed_locations;
 } bergy_service;
 
-typedef struct bergy_caller {
+typedef struct bergy_http_caller {
     const char *address; /* The peer's, in digits. */
     const char *user;    /* NULL for the administrator. */
-} bergy_caller;
+} bergy_http_caller;
 
 typedef struct bergy_http_field {
     const char *name;
@@ -33,7 +33,7 @@ typedef BERGY_VECTOR(bergy_http_field) bergy_http_fields;
 typedef struct bergy_request {
     bergy_arena *arena; /* Lives until the response has been sent. */
     const bergy_service *service;
-    bergy_caller caller;
+    bergy_http_caller caller;
     const char *method;
     const char *target;     /* The path and the query, as they were sent. */
     bergy_strings segments; /* The path, split at slashes before it was decoded. */
