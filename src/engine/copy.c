@@ -14,6 +14,8 @@ enum {
     DELETE_FILE_BYTES = 64 * MIB,
     ROW_GROUP_BYTES = 128 * MIB,
     ROW_GROUP_ROWS_MAX = 100 * 1000 * 1000,
+    Z_VALUE_BITS = 63,
+    Z_RANK_BITS_MAX = 16,
 };
 
 typedef struct planner {
@@ -168,8 +170,8 @@ static bergy_status add_partitioning(bergy_copy *copy, bergy_buffer *keys, plann
     return BERGY_OK;
 }
 
-static bergy_status print_order(bergy_buffer *out, planner *plan, const bergy_copy *copy,
-                                bergy_error *err)
+static bergy_status list_sort_terms(bergy_strings *out, planner *plan, const bergy_copy *copy,
+                                    bergy_error *err)
 {
     const bergy_sort_order *order = plan->target->sort_order;
     for (size_t i = 0; order && i < order->field_count; i++) {
@@ -181,10 +183,39 @@ static bergy_status print_order(bergy_buffer *out, planner *plan, const bergy_co
             return bergy_wrap(err, "the sort order");
         sql = sql ? bergy_key_sort_sql(plan->arena, field->transform, type, sql) : NULL;
         if (sql)
-            bergy_quote(out, "%s%s %s NULLS %s", out->size ? ", " : "", sql,
-                        field->descending ? "DESC" : "ASC", field->nulls_first ? "FIRST" : "LAST");
+            BERGY_PUSH(plan->arena, out,
+                       bergy_quote_text(plan->arena, "%s %s NULLS %s", sql,
+                                        field->descending ? "DESC" : "ASC",
+                                        field->nulls_first ? "FIRST" : "LAST"));
     }
     return BERGY_OK;
+}
+
+/*
+ * It interleaves the bits of each value's rank, not of the value. Every column then counts the
+ * same, whatever its type, range and skew.
+ */
+static const char *in_z_order(const planner *plan, const char *query, const bergy_strings *terms)
+{
+    bergy_buffer names = {.arena = plan->arena};
+    bergy_buffer ranks = {.arena = plan->arena};
+    bergy_buffer value = {.arena = plan->arena};
+    size_t bits = Z_VALUE_BITS / terms->count;
+    bits = bits < Z_RANK_BITS_MAX ? bits : Z_RANK_BITS_MAX;
+    for (size_t i = 0; i < terms->count; i++) {
+        const char *name = bergy_text_format(plan->arena, "z_%" PRId64 "_%zu", plan->hidden_id, i);
+        bergy_quote(&names, "%s%I", i ? ", " : "", name);
+        bergy_quote(
+            &ranks,
+            ", CAST(floor(percent_rank() OVER (ORDER BY %s) * (%z - 0.001)) AS BIGINT) AS %I",
+            terms->items[i], (size_t)1 << bits, name);
+        for (size_t bit = 0; bit < bits; bit++)
+            bergy_quote(&value, "%s((%I >> %z) & 1) * %D", value.size ? " + " : "", name, bit,
+                        INT64_C(1) << (bit * terms->count + terms->count - 1 - i));
+    }
+    return bergy_quote_text(
+        plan->arena, "SELECT * EXCLUDE (%s) FROM (SELECT *%s FROM (%s)) ORDER BY %s",
+        bergy_buffer_text(&names), bergy_buffer_text(&ranks), query, bergy_buffer_text(&value));
 }
 
 /* A delete file takes "write.delete.NAME" where that is set, and else a data file's property. */
@@ -276,19 +307,21 @@ bergy_status bergy_copy_plan(bergy_copy *out, bergy_arena *arena, const bergy_wr
     add_columns(&plan, out->stored.root);
 
     bergy_buffer keys = {.arena = arena};
-    bergy_buffer order = {.arena = arena};
+    bergy_strings terms = {0};
     if (!target->partition)
         BERGY_TRY(add_partitioning(out, &keys, &plan, err));
-    BERGY_TRY(print_order(&order, &plan, out, err));
+    BERGY_TRY(list_sort_terms(&terms, &plan, out, err));
+    const char *order = bergy_text_join(arena, terms.items, terms.count, ", ");
     out->query = bergy_quote_text(arena, "SELECT *%s FROM (%s FROM (%s) AS checked)",
                                   bergy_buffer_text(&keys), bergy_buffer_text(&plan.select), rows);
     /* Partitioning does not keep a query's order, so COPY has to sort each partition itself. */
-    out->sorts_partitions = order.size > 0 && keys.size > 0;
+    out->sorts_partitions = terms.count > 0 && keys.size > 0;
     if (out->sorts_partitions)
-        bergy_quote(&plan.options, ", ORDER_BY (%s)", bergy_buffer_text(&order));
-    else if (order.size > 0)
-        out->query =
-            bergy_quote_text(arena, "%s ORDER BY %s", out->query, bergy_buffer_text(&order));
+        bergy_quote(&plan.options, ", ORDER_BY (%s)", order);
+    else if (terms.count > 0 && target->is_z_order)
+        out->query = in_z_order(&plan, out->query, &terms);
+    else if (terms.count > 0)
+        out->query = bergy_quote_text(arena, "%s ORDER BY %s", out->query, order);
     out->options = bergy_buffer_text(&plan.options);
     return BERGY_OK;
 }

@@ -17,6 +17,7 @@ typedef struct bergy_write_target {
     /* Every row's partition. If NULL, it is worked out from `columns`, which hold its sources. */
     const bergy_value *partition;
     const bergy_sort_order *sort_order; /* Or NULL. Only data files record its id. */
+    bool is_z_order; /* Interleave the order's fields. The rows must be of one partition. */
     /* If set, the rows go in their order to one file, whose name starts so. It needs `partition`.
      */
     const char *copy_name;

@@ -21,6 +21,7 @@ bergy_session *bergy_session_open(bergy_catalog *catalog)
     session->arena = arena;
     session->catalog = catalog;
     session->ref = BERGY_MAIN_BRANCH;
+    session->progress_done = -1;
     session->engine = bergy_engine_new(NULL);
     bergy_arena_init(&session->transaction.texts);
     bergy_session_use(session, BERGY_NAME(BERGY_DEFAULT_NAMESPACE));
@@ -86,6 +87,7 @@ static void clear_statement(bergy_session *session)
     session->is_repeatable = false;
     session->written_branch = NULL;
     session->sides = NULL;
+    session->progress_done = -1;
 }
 
 static void free_rows(bergy_session *session)
@@ -265,7 +267,12 @@ void bergy_session_cancel(bergy_session *session)
 
 double bergy_session_progress(bergy_session *session)
 {
-    return bergy_engine_progress(session->engine);
+    double query = bergy_engine_progress(session->engine);
+    double done = session->progress_done;
+    if (done < 0)
+        return query;
+    done += query > 0 ? query * session->progress_share : 0;
+    return done < 1 ? done : 1;
 }
 
 static void complete_objects(bergy_strings *out, bergy_arena *arena, const bergy_session *session,

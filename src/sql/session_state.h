@@ -33,6 +33,8 @@ struct bergy_session {
     bool is_repeatable;         /* It will run again if it is overtaken. */
     const char *written_branch; /* Where its `txn` is, if not at the session's ref. */
     struct bergy_side *sides;
+    _Atomic double progress_done; /* Negative unless the statement works in steps. */
+    _Atomic double progress_share;
 };
 
 /** Replace the temporary view of that name by a copy of `view`, or drop it if that is NULL. */

@@ -12,6 +12,12 @@ void bergy_statement_report(bergy_statement *statement, const char *format, ...)
     statement->message = bergy_buffer_text(&text);
 }
 
+void bergy_statement_set_progress(bergy_statement *statement, double done, double share)
+{
+    statement->session->progress_share = share;
+    statement->session->progress_done = done;
+}
+
 void bergy_statement_return(bergy_statement *statement, const bergy_values *values)
 {
     statement->rows = bergy_rows_from_values(values);

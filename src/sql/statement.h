@@ -37,6 +37,12 @@ typedef bergy_status bergy_handler(bergy_statement *statement, bergy_error *err)
 /** Set the status line, such as "3 rows inserted". */
 void bergy_statement_report(bergy_statement *statement, const char *format, ...) BERGY_PRINTF(2, 3);
 
+/**
+ * For work in several steps. `done` is the part that is over, and `share` the part that the
+ * engine's next query stands for, both from 0 to 1.
+ */
+void bergy_statement_set_progress(bergy_statement *statement, double done, double share);
+
 /** Make `values`, which live in the statement's arena, its result. */
 void bergy_statement_return(bergy_statement *statement, const bergy_values *values);
 

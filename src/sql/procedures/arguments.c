@@ -151,6 +151,17 @@ static bool list_parameters(binding *bound, size_t argument_count)
     return has_schema;
 }
 
+static bergy_status set_where(bergy_argument *values, const binding *bound, const char *text,
+                              bergy_error *err)
+{
+    size_t index;
+    BERGY_TRY(find_parameter(&index, bound, "where", err));
+    if (values[index].given)
+        return bergy_fail(err, BERGY_INVALID, "argument \"where\" is given twice");
+    values[index] = (bergy_argument){true, text};
+    return BERGY_OK;
+}
+
 bergy_status bergy_arguments_read(const bergy_argument **out, bergy_statement *statement,
                                   const bergy_procedure *procedure, const bergy_name *table,
                                   bergy_error *err)
@@ -159,6 +170,12 @@ bergy_status bergy_arguments_read(const bergy_argument **out, bergy_statement *s
     written_arguments written = {0};
     if (!table || bergy_parser_peek(parser, "("))
         BERGY_TRY(parse_list(&written, parser, err));
+    const char *where = NULL; /* Trino's clause, which stands for that argument. */
+    if (table && takes(procedure, "where", 0) && bergy_parser_accept(parser, "WHERE")) {
+        bergy_span condition;
+        BERGY_TRY(bergy_parser_expression(&condition, parser, NULL, err));
+        where = bergy_span_text(condition);
+    }
     BERGY_TRY(bergy_parser_expect_end(parser, err));
 
     binding bound = {.statement = statement, .procedure = procedure};
@@ -181,5 +198,5 @@ bergy_status bergy_arguments_read(const bergy_argument **out, bergy_statement *s
                                     bound.written[i]->value.first, err));
     }
     *out = values + has_schema;
-    return BERGY_OK;
+    return where ? set_where(values, &bound, where, err) : BERGY_OK;
 }
