@@ -20,6 +20,11 @@ bergy_status bergy_session_set_caller(bergy_session *session, const bergy_caller
 /** The caller's, even inside a view. NULL if none was set. */
 bergy_access *bergy_session_access(const bergy_session *session);
 
+/** Keep the session to the catalog's tables, off the machine's files, even for an administrator. */
+void bergy_session_confine(bergy_session *session);
+/** Whether that was asked for, or the caller is no administrator. */
+bool bergy_session_is_confined(const bergy_session *session);
+
 /** As USE REFERENCE, outside a transaction. `text` is as bergy_revision_find() takes it. */
 bergy_status bergy_session_use_reference(bergy_session *session, const char *text,
                                          bergy_error *err);
