@@ -70,8 +70,10 @@ def test_a_failure_names_its_cause_and_not_the_token(lake, reply, cause, attempt
     assert parse_qs(urlsplit(seen[0]).query) == {"op": ["GETFILESTATUS"], "delegation": [TOKEN]}
 
 
-def test_an_upload_that_the_server_cut_short_is_not_renamed(lake):
+@pytest.mark.parametrize("is_cut", [True, False])
+def test_a_write_that_the_server_cut_short_or_misplaced_fails(lake, is_cut):
     operations = []
+    sizes = []
 
     def answer(request):
         [operation] = parse_qs(urlsplit(request.path).query)["op"]
@@ -82,13 +84,14 @@ def test_an_upload_that_the_server_cut_short_is_not_renamed(lake):
         elif operation == "CREATE" and not request.body:
             request.send(Reply(307, headers={"Location": server.url + request.path}))
         elif operation == "CREATE":
+            sizes.append(7 if is_cut else len(request.body))
             request.send(Reply(201))
         else:
-            status = {"type": "FILE", "length": 7, "modificationTime": 0}
+            status = {"type": "FILE", "length": sizes[-1], "modificationTime": 0}
             request.send(Reply(200, json.dumps({"FileStatus": status, "boolean": True}).encode()))
 
     with MockServer(answer) as server:
         configure(lake, server.url)
-        assert "the server kept 7 of its" in lake.error(CREATE)
+        assert f"the server kept {7 if is_cut else 0} of its" in lake.error(CREATE)
     assert ("DELETE", True) in operations
-    assert ("RENAME", True) not in operations
+    assert (("RENAME", True) in operations) != is_cut

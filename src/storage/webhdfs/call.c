@@ -17,6 +17,7 @@ static const struct {
     bool is_transient;
 } EXCEPTIONS[] = {
     {"FileNotFoundException", BERGY_NOT_FOUND, false},
+    {"FileAlreadyExistsException", BERGY_EXISTS, false},
     {"AccessControlException", BERGY_DENIED, false},
     {"AuthorizationException", BERGY_DENIED, false},
     {"SecurityException", BERGY_DENIED, false},

@@ -4,9 +4,13 @@
  */
 #include <inttypes.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/system.h"
 #include "storage/webhdfs/file.h"
+
+/* SYNC_BLOCK has the data nodes sync each block before they acknowledge its end. */
+static const char FLAGS[] = "&overwrite=false&createflag=CREATE,SYNC_BLOCK";
 
 static bergy_webhdfs_file new_draft(bergy_webhdfs_file file, bergy_arena *arena)
 {
@@ -34,8 +38,6 @@ static void discard(bergy_webhdfs_file draft, bergy_arena *arena)
 static bergy_status upload(bergy_webhdfs_file *draft, bergy_webhdfs_file file, bergy_arena *arena,
                            bergy_bytes contents, bergy_error *err)
 {
-    /* SYNC_BLOCK has the data nodes sync each block before they acknowledge its end. */
-    static const char FLAGS[] = "&overwrite=false&createflag=CREATE,SYNC_BLOCK";
     for (int attempt = 0;; attempt++) {
         *draft = new_draft(file, arena);
         bergy_webhdfs_call call = {*draft, arena, "PUT", "CREATE", FLAGS, .input = &contents};
@@ -78,8 +80,9 @@ static bergy_status settle(bergy_webhdfs_file draft, bergy_webhdfs_file file, be
     bergy_webhdfs_call call = {draft, arena, "PUT", "RENAME", destination, .member = "boolean"};
     bergy_error refusal;
     bergy_status status = bergy_webhdfs_send(&call, &refusal);
+    /* A gateway may have changed the destination, and still say "true". */
     if (status == BERGY_OK && bergy_json_as_bool(call.result))
-        return BERGY_OK;
+        return check_whole(file, arena, size, err);
 
     /* If the draft has gone, an attempt whose reply was lost has moved it. */
     bergy_webhdfs_entry left;
@@ -93,12 +96,32 @@ static bergy_status settle(bergy_webhdfs_file draft, bergy_webhdfs_file file, be
                       file.location, draft.path);
 }
 
+/* Ozone's gateway escapes a rename's destination as if it were HTML. */
+static bool can_rename_to(bergy_webhdfs_file file)
+{
+    return strncasecmp(file.location, "ofs:", strlen("ofs:")) != 0 || !strpbrk(file.path, "<>&\"'");
+}
+
+/* Once, since after a failure we cannot tell whose file is there. */
+static bergy_status write_in_place(bergy_webhdfs_file file, bergy_arena *arena,
+                                   bergy_bytes contents, bergy_error *err)
+{
+    bergy_webhdfs_call call = {file, arena, "PUT", "CREATE", FLAGS, .input = &contents};
+    BERGY_TRY(bergy_webhdfs_try(&call, err));
+    bergy_status status = check_whole(file, arena, contents.size, err);
+    if (status != BERGY_OK)
+        discard(file, arena);
+    return status;
+}
+
 bergy_status bergy_webhdfs_create(bergy_webhdfs_file file, bergy_arena *scratch,
                                   bergy_bytes contents, bergy_error *err)
 {
     bergy_webhdfs_file draft;
     /* A rename onto a folder would move the draft into it. */
     BERGY_TRY(check_absent(file, scratch, err));
+    if (!can_rename_to(file))
+        return write_in_place(file, scratch, contents, err);
     BERGY_TRY(upload(&draft, file, scratch, contents, err));
     bergy_status status = settle(draft, file, scratch, contents.size, err);
     if (status != BERGY_OK)
