@@ -20,3 +20,6 @@ foreach(source IN LISTS sources)
     set_tests_properties(${name} PROPERTIES LABELS corpus)
   endif()
 endforeach()
+
+# The interop tests compile this themselves, without sanitizers. The target is for clang-tidy.
+add_library(loopback OBJECT EXCLUDE_FROM_ALL interop/harness/loopback.c)

@@ -1,73 +1,83 @@
-"""The mini clusters of Hadoop and Ozone, each in one JVM."""
+"""The mini clusters of Hadoop and Ozone, each with an HttpFS gateway in a second JVM."""
 
 import getpass
 import socket
 import subprocess
-import time
 import uuid
 
-from interop.harness.peer import INTEROP, LOOPBACK, Peer, java_command
-from support.lake import TIMEOUT_S
+from interop.harness.peer import INTEROP, LOOPBACK, Peer, java_command, jvm_options, script
+from interop.harness.server import Server
 from support.seaweedfs import free_ports
 
 USER = getpass.getuser()
 LOGGING = """log4j.rootLogger=WARN,all
+log4j.logger.org.eclipse.jetty.server.Server=INFO
 log4j.appender.all=org.apache.log4j.ConsoleAppender
 log4j.appender.all.target=System.err
 log4j.appender.all.layout=org.apache.log4j.SimpleLayout
 """
+# Beside the parts of Ozone's S3 gateway, its HttpFS gateway does not start.
+S3_JARS = ("s3gateway", "weld", "jersey-cdi")
 
 
 class Cluster(Peer):
     def __init__(self, source, folder, ports):
         """Some of their servers always listen on every address, or go by the machine's name."""
-        self.ports = free_ports(ports)
-        shim = folder / "loopback.so"
+        self.ports = free_ports([*ports, "gateway"])
+        self.jars = script("java-env", (INTEROP / source).parent / "pom.xml")
+        self.home = folder / "gateway"
+        self.home.mkdir()
+        self.shim = folder / "loopback.so"
         compiler = ["cc", "-D_GNU_SOURCE", "-shared", "-fPIC"]
-        subprocess.run([*compiler, "-o", shim, INTEROP / "harness/loopback.c"], check=True)
+        subprocess.run([*compiler, "-o", self.shim, INTEROP / "harness/loopback.c"], check=True)
         (folder / "hosts").write_text(f"{LOOPBACK} localhost {socket.gethostname()}\n")
-        for name in ("log4j", "httpfs-log4j"):
-            (folder / f"{name}.properties").write_text(LOGGING)
-        self.secret = folder / "httpfs-signature.secret"
-        self.secret.write_text("test")
-        options = [f"--add-opens=java.base/java.{name}=ALL-UNNAMED" for name in ("lang", "nio")]
-        options += [f"-Dhttpfs.{kind}.dir={folder}" for kind in ("home", "config", "log", "temp")]
-        options += [f"-Djdk.net.hosts.file={folder}/hosts", f"-Dtest.build.data={folder}"]
-        command = java_command(INTEROP / source, folder, "2g", options)
-        super().__init__(command, folder, LD_PRELOAD=str(shim), AWS_EC2_METADATA_DISABLED="true")
+        (self.home / "httpfs-log4j.properties").write_text(LOGGING)
+        (self.home / "secret").write_text("test")
+        self.options = [
+            *(f"--add-opens=java.base/java.{name}=ALL-UNNAMED" for name in ("lang", "nio")),
+            f"-Djdk.net.hosts.file={folder}/hosts",
+            f"-Dlog4j.configuration=file:{self.home}/httpfs-log4j.properties",
+            f"-Dtest.build.data={folder}",
+        ]
+        command = java_command(INTEROP / source, folder, "2g", self.options)
+        super().__init__(command, folder, LD_PRELOAD=str(self.shim))
 
     def url(self, port):
         return f"http://{LOOPBACK}:{self.ports[port]}"
 
-    def start(self, settings):
+    def start(self, package, settings):
+        """The cluster leaves its settings in the gateway's core-site.xml."""
         common = {
             "hadoop.tmp.dir": self.log.parent / "tmp",
             f"hadoop.proxyuser.{USER}.hosts": "*",
             f"hadoop.proxyuser.{USER}.groups": "*",
-            # In one JVM, the gateway's rules replace those above when it starts.
-            f"httpfs.proxyuser.{USER}.hosts": "*",
-            f"httpfs.proxyuser.{USER}.groups": "*",
-            "hadoop.http.authentication.signature.secret.file": self.secret,
+            "hadoop.http.authentication.signature.secret.file": self.home / "secret",
             "httpfs.http.hostname": LOOPBACK,
             "httpfs.http.port": self.ports["gateway"],
         }
         settings = {key: str(value) for key, value in (common | settings).items()}
         self.ask("start", settings=settings, ports=self.ports)
-        deadline = time.monotonic() + TIMEOUT_S
-        while self.process.poll() is None and time.monotonic() < deadline:
-            with socket.socket() as probe:
-                if probe.connect_ex((LOOPBACK, self.ports["gateway"])) == 0:
-                    return
-            time.sleep(0.1)
-        self.kill()
-        raise RuntimeError(f"the gateway did not start:\n{self.log.read_text()[-4000:]}")
+        (self.home / "httpfs-site.xml").symlink_to("core-site.xml")
+        jars = [jar for jar in self.jars.iterdir() if not any(s in jar.name for s in S3_JARS)]
+        command = [
+            *("env", f"LD_PRELOAD={self.shim}", "java", *jvm_options(self.home), *self.options),
+            *(f"-Dhttpfs.{kind}.dir={self.home}" for kind in ("home", "config", "log", "temp")),
+            *("-Xmx512m", "-cp", ":".join(map(str, [self.home, *sorted(jars)]))),
+            f"{package}.fs.http.server.HttpFSServerWebServer",
+        ]
+        self.gateway = Server(command, self.home, ready="Started @")
+
+    def close(self):
+        self.gateway.close()
+        super().close()
 
 
 class Hdfs(Cluster):
     def __init__(self, folder):
-        ports = ["a.rpc", "a.http", "b.rpc", "b.http", "gateway"]
+        ports = ["a.rpc", "a.http", "b.rpc", "b.http"]
         super().__init__("hdfs/HdfsPeer.java", folder, ports)
         self.start(
+            "org.apache.hadoop",
             {
                 "dfs.replication": 1,
                 "dfs.blocksize": 4 << 20,
@@ -75,7 +85,7 @@ class Hdfs(Cluster):
                 "dfs.ls.limit": 3,
                 "dfs.webhdfs.rest-csrf.enabled": "true",
                 "dfs.webhdfs.rest-csrf.browser-useragents-regex": ".*",
-            }
+            },
         )
         self.active = 0
         name_nodes = f"{self.url('a.http')},{self.url('b.http')}"
@@ -93,8 +103,9 @@ class Hdfs(Cluster):
 
 class Ozone(Cluster):
     def __init__(self, folder):
-        super().__init__("ozone/OzonePeer.java", folder, ["gateway", "s3"])
+        super().__init__("ozone/OzonePeer.java", folder, ["s3"])
         self.start(
+            "org.apache.ozone",
             {
                 "fs.ofs.impl": "org.apache.hadoop.fs.ozone.RootedOzoneFileSystem",
                 "hdds.datanode.volume.min.free.space": "100MB",
@@ -108,7 +119,7 @@ class Ozone(Cluster):
                 "ozone.s3g.http-bind-host": LOOPBACK,
                 "ozone.s3g.webadmin.http-address": f"{LOOPBACK}:0",
                 "ozone.s3g.webadmin.http-bind-host": LOOPBACK,
-            }
+            },
         )
         self.settings = {"webhdfs.endpoint.ozone": self.url("gateway"), "webhdfs.user": USER}
         self.s3_settings = {

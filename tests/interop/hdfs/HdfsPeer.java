@@ -1,20 +1,19 @@
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.File;
+import java.io.FileWriter;
 import java.io.Writer;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.http.server.HttpFSServerWebServer;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.apache.hadoop.hdfs.MiniDFSNNTopology;
 import org.apache.hadoop.hdfs.server.namenode.ha.ConfiguredFailoverProxyProvider;
 import org.apache.hadoop.hdfs.server.namenode.ha.HATestUtil;
 import org.apache.hadoop.test.MetricsAsserts;
 
-/** HDFS with two name nodes and one data node, and an HttpFS gateway in front of it. */
+/** HDFS with two name nodes and one data node. */
 public final class HdfsPeer {
   private static final Configuration settings = new Configuration();
   private static MiniDFSCluster cluster;
@@ -52,28 +51,10 @@ public final class HdfsPeer {
     cluster.waitActive();
     cluster.transitionToActive(0);
     settings.set("fs.defaultFS", "hdfs://lake");
-    startGateway();
-    return null;
-  }
-
-  /** The gateway reads its settings from files in the current folder, which is on the class path. */
-  private static void startGateway() throws Exception {
-    for (String name : List.of("core-site.xml", "httpfs-site.xml")) {
-      try (Writer file = Files.newBufferedWriter(new File(name).toPath())) {
-        settings.writeXml(file);
-      }
+    try (Writer file = new FileWriter("gateway/core-site.xml")) {
+      settings.writeXml(file);
     }
-    Thread gateway =
-        new Thread(
-            () -> {
-              try {
-                HttpFSServerWebServer.main(new String[0]);
-              } catch (Exception failure) {
-                failure.printStackTrace();
-                System.exit(1);
-              }
-            });
-    gateway.start();
+    return null;
   }
 
   private static Object activate(JsonNode request) throws Exception {
