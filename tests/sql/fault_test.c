@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "catalog/check.h"
+#include "catalog/refs.h"
 #include "support/catalog.h"
 #include "support/faults.h"
 #include "support/sql.h"
@@ -58,6 +59,7 @@ static const commit_kind KINDS[] = {
     {"CREATE TABLE u CLONE t", .shows = TABLES},
     {"UNDROP TABLE u", "CREATE TABLE u AS FROM t; DROP TABLE u", TABLES},
     {"REVERT COMMIT main"},
+    {"MERGE BRANCH b", "CREATE BRANCH b; INSERT INTO \"t@b\" VALUES (9); INSERT INTO t VALUES (8)"},
     {"MERGE BRANCH b", "CREATE BRANCH b; UPDATE \"t@b\" SET a = 9 WHERE a = 1",
      .rival = "DELETE FROM t WHERE a = 2"},
     {"BEGIN; INSERT INTO u FROM t; UPDATE t SET a = 9 WHERE a = 1; COMMIT",
@@ -70,6 +72,7 @@ typedef struct trial {
     test_faults *faults;
     bergy_catalog *catalog;
     bergy_session *session;
+    bergy_ref start;
     int64_t start_state;
     int64_t rival_state; /* The start, if there is no rival. */
     const char *new_rows;
@@ -101,6 +104,7 @@ static trial prepare(const commit_kind *kind)
     trial self = open_trial(kind, test_folder());
     run(&self, SETUP);
     run(&self, kind->setup ? kind->setup : "");
+    assert_ok(bergy_ref_read(&self.start, self.catalog, test_arena, "main", test_err));
     self.start_state = test_faults_state(self.faults);
     run(&self, kind->rival ? kind->rival : "");
     self.rival_state = test_faults_state(self.faults);
@@ -109,6 +113,14 @@ static trial prepare(const commit_kind *kind)
     self.new_rows = show(&self);
     assert_string_not_equal(old_rows, self.new_rows);
     return self;
+}
+
+static void restore(const trial *self)
+{
+    /* A branch that is in the history has nothing left to merge. */
+    if (bergy_text_starts_with(self->kind->sql, "MERGE BRANCH"))
+        assert_ok(bergy_ref_assign(self->catalog, &self->start, NULL, test_err));
+    test_faults_restore(self->faults, self->start_state);
 }
 
 static void require(bool holds, const trial *self, const char *where, const char *what)
@@ -143,7 +155,7 @@ static bool fail_call(const trial *self, test_fault fault, int at)
     int files = test_count_files(warehouse);
     const char *rows;
     bergy_error err;
-    test_faults_restore(self->faults, self->start_state);
+    restore(self);
     test_faults_overtake(self->faults, self->rival_state);
     test_faults_arm(self->faults, fault, at);
     bergy_status status = test_sql_in(&rows, self->session, self->kind->sql, &err);
@@ -225,7 +237,7 @@ TEST(a_killed_process_leaves_the_old_lake_or_the_new)
         for (test_fault fault = TEST_FAULT_KILL_AFTER_FILE; fault <= TEST_FAULT_KILL_AFTER_COMMIT;
              fault++) {
             const char *where = bergy_text_format(test_arena, "fault %d", fault);
-            test_faults_restore(self.faults, self.start_state);
+            restore(&self);
             bool is_killed = kill_victim(&self, fault);
             /* Some commits write no file. */
             assert_true(is_killed || fault == TEST_FAULT_KILL_AFTER_FILE);

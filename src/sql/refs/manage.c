@@ -5,9 +5,9 @@
 
 bool bergy_sql_controls_refs(const bergy_parser *parser)
 {
-    static const char *const starts[] = {
-        "CREATE BRANCH", "CREATE TAG", "DROP BRANCH",     "DROP TAG",
-        "ASSIGN BRANCH", "ASSIGN TAG", "LIST REFERENCES", NULL};
+    static const char *const starts[] = {"CREATE BRANCH",   "CREATE TAG",    "DROP BRANCH",
+                                         "DROP TAG",        "ASSIGN BRANCH", "ASSIGN TAG",
+                                         "LIST REFERENCES", "MERGE BRANCH",  NULL};
     /* Alone, those two words choose a schema called `reference`. */
     if (bergy_parser_peek(parser, "USE REFERENCE"))
         return parser->count > 2 && !bergy_parser_peek(parser, "USE REFERENCE .");

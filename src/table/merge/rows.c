@@ -140,10 +140,11 @@ static bool differs(bergy_arena *arena, bergy_file_state base, bergy_file_state 
     return bergy_bitmap_cardinality(toggled(arena, base.deleted, side.deleted)) > 0;
 }
 
-static bergy_status clash(const bergy_merge_file *file, const char *format, bergy_error *err)
+static bergy_status clash(const bergy_merge_file *file, const char *cause, bergy_error *err)
 {
     const bergy_task *task = file->base.task ? file->base.task : file->source.task;
-    return bergy_fail(err, BERGY_CONFLICT, "%s, in \"%s\"", format, task->file.path);
+    assert(task);
+    return bergy_fail(err, BERGY_CONFLICT, "%s, in \"%s\"", cause, task->file.path);
 }
 
 static bergy_status decide(bergy_merge_file *file, bergy_arena *arena, bergy_error *err)
