@@ -218,6 +218,19 @@ static const char *in_z_order(const planner *plan, const char *query, const berg
         bergy_buffer_text(&names), bergy_buffer_text(&ranks), query, bergy_buffer_text(&value));
 }
 
+/*
+ * With a limit on file size, COPY writes row groups in whatever order its threads finish them.
+ * Numbering the sorted rows makes one thread bring them all.
+ */
+static const char *in_one_stream(const planner *plan, const char *sorted)
+{
+    const char *name = bergy_text_format(plan->arena, "number_%" PRId64, plan->hidden_id);
+    return bergy_quote_text(plan->arena,
+                            "SELECT * EXCLUDE (%I) FROM (SELECT *, row_number() OVER () AS %I "
+                            "FROM (%s)) WHERE %I > 0",
+                            name, name, sorted, name);
+}
+
 /* A delete file takes "write.delete.NAME" where that is set, and else a data file's property. */
 static const char *property_key(const planner *plan, const char *name)
 {
@@ -318,10 +331,11 @@ bergy_status bergy_copy_plan(bergy_copy *out, bergy_arena *arena, const bergy_wr
     out->sorts_partitions = terms.count > 0 && keys.size > 0;
     if (out->sorts_partitions)
         bergy_quote(&plan.options, ", ORDER_BY (%s)", order);
-    else if (terms.count > 0 && target->is_z_order)
-        out->query = in_z_order(&plan, out->query, &terms);
     else if (terms.count > 0)
-        out->query = bergy_quote_text(arena, "%s ORDER BY %s", out->query, order);
+        out->query =
+            in_one_stream(&plan, target->is_z_order ? in_z_order(&plan, out->query, &terms)
+                                                    : bergy_quote_text(arena, "%s ORDER BY %s",
+                                                                       out->query, order));
     out->options = bergy_buffer_text(&plan.options);
     return BERGY_OK;
 }

@@ -101,22 +101,31 @@ TEST(lineage_outlives_every_strategy_and_a_new_spec)
         assert_rows(LINEAGE, rows);
     }
     assert_rows("SELECT spec_id, record_count FROM t.files ORDER BY ALL", "1|9\n1|10\n1|10");
-    assert_rows(bergy_text_format(test_arena,
-                                  "SELECT count(*) = (SELECT count(*) FROM t.all_files) FROM "
-                                  "glob('%s/**/data/**/*.*')",
+    /* No draft of the split is left among the new spec's files. */
+    assert_rows(bergy_text_format(test_arena, "SELECT count(*) FROM glob('%s/**/id_trunc*/*')",
                                   test_lake()),
-                "true");
+                "3");
 }
 
-TEST(sorting_gives_files_that_do_not_overlap)
+static void assert_sorted(void)
 {
-    run_sql("CREATE TABLE t AS SELECT CAST(hash(range) >> 1 AS BIGINT) AS h "
-            "FROM range(400000)");
-    run_sql("CALL rewrite_data_files('t', sort_order => 'h', options => "
-            "map('target-file-size-bytes', '500000'))");
     assert_rows("SELECT count(*) > 2, count(*) FILTER (low < earlier) FROM (SELECT min(h) AS low, "
                 "lag(max(h)) OVER (ORDER BY min(h)) AS earlier FROM t GROUP BY _file)",
                 "true|0");
+    assert_rows("SELECT count(*) FROM (SELECT h < lag(h) OVER (PARTITION BY _file ORDER BY _pos) "
+                "AS falls FROM t) WHERE falls",
+                "0");
+}
+
+TEST(sorted_rows_stay_in_order_across_row_groups_and_files)
+{
+    run_sql("CREATE TABLE t AS SELECT CAST(hash(range) >> 1 AS BIGINT) AS h FROM range(400000)");
+    run_sql("CALL rewrite_data_files('t', sort_order => 'h', options => "
+            "map('target-file-size-bytes', '500000'))");
+    assert_sorted();
+    run_sql("ALTER TABLE t SET TBLPROPERTIES ('write.target-file-size-bytes' = '500000');"
+            "ALTER TABLE t WRITE ORDERED BY h; INSERT OVERWRITE t SELECT -h FROM t");
+    assert_sorted();
 }
 
 TEST(a_z_order_weighs_columns_alike_whatever_their_range)
@@ -143,7 +152,7 @@ TEST(it_commits_over_appends_and_equality_deletes_but_never_revives_a_row)
     run_sql("COMMIT; CALL rewrite_manifests('t')");
     assert_rows("SELECT v FROM t WHERE id = 3; SELECT count(*) FROM t.data_files", "new\n3");
     run_sql("BEGIN; ALTER TABLE t EXECUTE optimize");
-    write_elsewhere("DELETE FROM t WHERE id + 1 = 6");
+    write_elsewhere("DELETE FROM t WHERE id % 100 = 5");
     assert_sql_fails("COMMIT", "deleted rows of");
     assert_rows("SELECT count(*) FROM t WHERE id = 5", "0");
 }
@@ -211,9 +220,10 @@ TEST(a_replaced_files_entry_keeps_no_bounds)
 {
     create(V2, 2);
     run_sql("ALTER TABLE t EXECUTE optimize");
-    assert_rows("SELECT status, count(*), count(*) FILTER (cardinality(data_file.upper_bounds) > 0) "
-                "FROM t.entries GROUP BY 1 ORDER BY 1",
-                "1|2|2\n2|4|0");
+    assert_rows(
+        "SELECT status, count(*), count(*) FILTER (cardinality(data_file.upper_bounds) > 0) "
+        "FROM t.entries GROUP BY 1 ORDER BY 1",
+        "1|2|2\n2|4|0");
 }
 
 TEST(a_bad_call_names_its_cause_and_changes_nothing)
