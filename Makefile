@@ -56,7 +56,8 @@ corpus: programs
 
 # `make bench CASES=planning SIZE=10 RUNS=3`: see docs/benchmarks.md.
 bench: all
-	@env=$$(scripts/python-env tests/requirements.txt) && "$$env/bin/python" -m bench \
+	@env=$$(scripts/python-env tests/requirements.txt tests/interop/requirements.txt) && \
+	    BERGY=$(abspath $(BUILD))/bergy "$$env/bin/python" -m bench \
 	    --bergy $(BUILD)/bergy $(if $(SIZE),--size $(SIZE)) $(if $(RUNS),--runs $(RUNS)) $(CASES)
 
 lint: configure

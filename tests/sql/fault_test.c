@@ -25,6 +25,7 @@ typedef struct commit_kind {
 
 #define SETUP "CREATE TABLE t AS SELECT range AS a FROM range(4); INSERT INTO t VALUES (4), (5)"
 #define TABLES "SHOW TABLES"
+#define FILES "FROM t ORDER BY a; SELECT content, file_format FROM t.files ORDER BY ALL"
 #define SET(key, value) "ALTER TABLE t SET TBLPROPERTIES ('" key "' = '" value "');"
 
 static const commit_kind KINDS[] = {
@@ -56,6 +57,11 @@ static const commit_kind KINDS[] = {
      "WHEN MATCHED THEN UPDATE SET a = 8 WHEN NOT MATCHED THEN INSERT *"},
     {"INSERT OVERWRITE t VALUES (9)"},
     {"TRUNCATE t"},
+    {"ALTER TABLE t EXECUTE optimize", "DELETE FROM t WHERE a = 1", FILES},
+    {"ALTER TABLE t EXECUTE optimize", .shows = FILES, .rival = "DELETE FROM t WHERE a = 2"},
+    {"CALL rewrite_position_delete_files('t')",
+     "DELETE FROM t WHERE a = 1;" SET("format-version", "3"), FILES},
+    {"CALL rewrite_manifests('t')", .shows = "FROM t ORDER BY a; SELECT count(*) FROM t.manifests"},
     {"CREATE TABLE u CLONE t", .shows = TABLES},
     {"UNDROP TABLE u", "CREATE TABLE u AS FROM t; DROP TABLE u", TABLES},
     {"REVERT COMMIT main"},

@@ -28,7 +28,7 @@ def spark_home(folder):
 
 
 class Spark(Peer):
-    def __init__(self, folder, executors=0):
+    def __init__(self, folder, executors=0, for_speed=False):
         """`executors` are processes of their own. Without any, the driver runs the tasks."""
         jars = script("java-env", INTEROP / "spark/pom.xml")
         settings = {
@@ -56,6 +56,14 @@ class Spark(Peer):
             "spark.sql.codegen.wholeStage": "false",
             "spark.sql.artifact.isolation.enabled": "false",
         }
+        if for_speed:
+            settings |= {
+                "spark.master": "local[*]",
+                "spark.driver.memory": "4g",
+                "spark.driver.extraJavaOptions": " ".join(jvm_options(folder, for_speed)),
+                "spark.sql.adaptive.enabled": "true",
+                "spark.sql.codegen.wholeStage": "true",
+            }
         command = [sys.executable, INTEROP / "spark/spark_peer.py", json.dumps(settings)]
         environment = {"SPARK_LOCAL_IP": LOOPBACK, "PYSPARK_PYTHON": sys.executable}
         super().__init__(command, folder, SPARK_HOME=spark_home(folder), **environment)

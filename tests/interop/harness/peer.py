@@ -29,11 +29,10 @@ def script(name, *arguments):
     return Path(subprocess.check_output(command, text=True).strip())
 
 
-def jvm_options(folder):
-    """For a quick start and little CPU: no run is long enough to repay the optimizing compiler."""
+def jvm_options(folder, for_speed=False):
+    """For a quick start and little CPU: only a benchmark repays the optimizing compiler."""
     return [
-        "-XX:TieredStopAtLevel=1",
-        "-XX:+UseSerialGC",
+        *([] if for_speed else ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]),
         "-XX:-UsePerfData",
         "-Duser.timezone=UTC",
         "-Djava.net.preferIPv4Stack=true",

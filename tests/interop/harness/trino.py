@@ -8,7 +8,7 @@ from trino import dbapi
 
 
 class Trino(Server):
-    def __init__(self, folder):
+    def __init__(self, folder, for_speed=False):
         environment = script("conda-env", "trino-server=434", "openjdk=17")
         home = environment / "opt/trino-server"
         (folder / "plugin").mkdir()
@@ -29,7 +29,8 @@ class Trino(Server):
         }
         config = folder / "config.properties"
         config.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
-        java = [environment / "bin/java", *jvm_options(folder), "-Xmx2g", f"-Dconfig={config}"]
+        options = [*jvm_options(folder, for_speed), "-Xmx4g" if for_speed else "-Xmx2g"]
+        java = [environment / "bin/java", *options, f"-Dconfig={config}"]
         command = [*java, "-cp", f"{home}/lib/*", "io.trino.server.TrinoServer"]
         super().__init__(command, folder, ready="SERVER STARTED")
 
