@@ -8,6 +8,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "catalog/access/access.h"
 #include "catalog/catalog.h"
 
 /** What all requests share. It outlives them, and nothing in it changes. */
@@ -15,11 +16,14 @@ typedef struct bergy_service {
     bergy_catalog *catalog;
     /* The folders that the configuration allows beside the warehouse, already resolved. */
     bergy_strings allowed_locations;
+    struct bergy_authenticator *authenticator; /* If NULL, nobody is asked to log in. */
 } bergy_service;
 
 typedef struct bergy_http_caller {
     const char *address; /* The peer's, in digits. */
-    const char *user;    /* NULL for the administrator. */
+    const char *user;    /* NULL for the administrator of a lake that has no logins. */
+    bergy_strings roles; /* These two are as in bergy_caller. */
+    bool is_external;
 } bergy_http_caller;
 
 typedef struct bergy_http_field {
@@ -42,6 +46,9 @@ typedef struct bergy_request {
     bergy_http_fields headers;
     bergy_bytes body; /* Whole, inflated, and within the server's limit. */
 } bergy_request;
+
+/** Who has been authenticated, in the request's arena. NULL for the nameless administrator. */
+const bergy_caller *bergy_request_caller(const bergy_request *request, const char *origin);
 
 /** The name's case is ignored. NULL if it is absent. */
 const char *bergy_request_header(const bergy_request *request, const char *name);
@@ -88,6 +95,7 @@ typedef struct bergy_api {
     bergy_status (*open)(void **state, bergy_arena *arena, const bergy_service *service,
                          bergy_error *err);
     void (*handle)(bergy_response *response, bergy_request *request, void *state);
+    bool is_public; /* Nobody is authenticated for it, so `request->caller` has only an address. */
 } bergy_api;
 
 /* server/routes.c gives each of these its paths. */

@@ -125,3 +125,10 @@ bool bergy_request_match(bergy_request *request, size_t first, const char *patte
     request->captures = captures;
     return true;
 }
+
+const bergy_caller *bergy_request_caller(const bergy_request *request, const char *origin)
+{
+    const bergy_http_caller *peer = &request->caller;
+    bergy_caller caller = {peer->user, peer->roles, peer->is_external, origin};
+    return peer->user ? bergy_arena_copy(request->arena, &caller, sizeof caller) : NULL;
+}
