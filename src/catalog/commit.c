@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/system.h"
+#include "catalog/access/guard.h"
 #include "catalog/client/mirror.h"
 #include "catalog/internal.h"
 #include "table/layout.h"
@@ -185,6 +186,7 @@ static bergy_status build_batch(bergy_store_batch *batch, const bergy_commit *he
     };
     if (txn->catalog->is_warehouse_new)
         bergy_warehouse_remember(batch, txn->catalog);
+    bergy_guard_store_owners(batch, txn);
     if (txn->receipt.key)
         batch->receipt = (bergy_receipt){txn->receipt.key, try->id, txn->receipt.expires_ms,
                                          bergy_json_text(batch->arena, txn->receipt_body)};

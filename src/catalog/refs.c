@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/calendar.h"
+#include "catalog/access/rules.h"
 #include "catalog/history.h"
 #include "catalog/internal.h"
 #include "catalog/revive.h"
@@ -104,7 +105,14 @@ static bergy_status edit_ref(bergy_catalog *catalog, bergy_ref_action action, co
         edit.ref.commit_id = ref->head.id;
         BERGY_TRY(bergy_revive(catalog, (bergy_revival){.commit = &ref->head}, err));
     }
+    bergy_arena scratch;
+    bergy_arena_init(&scratch);
+    /* A ref has no identity but its name, so its grants must not outlast it. */
+    if (action != BERGY_REF_ASSIGN)
+        edit.rules = bergy_rules_reset(&scratch, BERGY_ON_REF(ref->name),
+                                       action == BERGY_REF_CREATE ? ref->creator : NULL);
     bergy_status status = bergy_store_edit_ref(catalog->store, edit, err);
+    bergy_arena_release(&scratch);
     if (status == BERGY_COMMIT_UNKNOWN)
         return bergy_wrap(err, "%s \"%s\" may or may not have been changed",
                           bergy_ref_kind_name(ref->is_tag), ref->name);

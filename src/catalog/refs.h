@@ -15,6 +15,7 @@ typedef struct bergy_ref {
     const char *name;
     bool is_tag;
     bergy_commit head;
+    const struct bergy_principal *creator; /* Read only by bergy_ref_create(); or NULL. */
 } bergy_ref;
 
 typedef BERGY_VECTOR(bergy_ref) bergy_refs;

@@ -1,4 +1,5 @@
 /* Staging what comes from other commits: stored objects, and the second parent of a merge. */
+#include "catalog/access/guard.h"
 #include "catalog/history.h"
 #include "catalog/internal.h"
 #include "catalog/revive.h"
@@ -149,6 +150,7 @@ bergy_status bergy_txn_replace_objects(bergy_txn *txn, bergy_object_changes chan
     bergy_arena *arena = &txn->arena;
     bergy_object_changes *kept = BERGY_NEW(arena, bergy_object_changes);
     BERGY_TRY(bergy_catalog_require_own(txn->catalog, "bringing back objects", err));
+    BERGY_TRY(bergy_guard_replacement(txn, changes, err));
     for (size_t i = 0; i < changes.count; i++)
         BERGY_PUSH(arena, kept,
                    (bergy_object_change){copy_object(arena, changes.items[i].before),

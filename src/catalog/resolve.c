@@ -1,4 +1,5 @@
 /* Names as SQL takes them: each part as spelt, else in any case. */
+#include "catalog/access/access.h"
 #include "catalog/internal.h"
 
 static bergy_object_kind name_space_of(bergy_object_kind kinds)
@@ -60,6 +61,7 @@ static bergy_status fail_missing(bergy_txn *txn, bergy_name name, bergy_object_k
     bergy_objects all;
     BERGY_TRY(txn->mirror ? bergy_txn_list(&all, txn, bergy_name_parent(name), kinds, err)
                           : bergy_txn_list_all(&all, txn, (bergy_name){0}, kinds, err));
+    BERGY_TRY(bergy_access_filter(&all, txn->options.access, txn, err));
     bergy_strings siblings = {0};
     const bergy_object *namesake = NULL;
     for (size_t i = 0; i < all.count; i++) {

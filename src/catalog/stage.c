@@ -1,4 +1,5 @@
 /* Staging. Each step does all that can fail before it touches the drafts. */
+#include "catalog/access/guard.h"
 #include "catalog/client/mirror.h"
 #include "catalog/internal.h"
 #include "catalog/refs.h"
@@ -144,6 +145,8 @@ static bergy_status run_create(bergy_txn *txn, bergy_step *step, bergy_error *er
         /* By a later run, the location holds this transaction's own files. */
         if (!step->id && !txn->mirror)
             BERGY_TRY(bergy_txn_claim(&step->claim, txn, location, uuid, err));
+        if (!step->id)
+            BERGY_TRY(bergy_guard_placement(txn, step, (bergy_contents){0}, contents, err));
     }
     if (!step->id)
         step->id = bergy_catalog_new_id(&txn->arena);
@@ -167,6 +170,7 @@ static bergy_status run_change(bergy_txn *txn, bergy_step *step, bergy_error *er
                           bergy_name_text(&txn->arena, object->name));
     if (status != BERGY_OK || (next.table == base.table && next.view == base.view))
         return status;
+    BERGY_TRY(bergy_guard_placement(txn, step, base, next, err));
     bergy_object *changed = copy_object(txn, object);
     changed->metadata_location = NULL;
     bergy_draft *draft = draft_of(txn, object);
@@ -312,7 +316,9 @@ bergy_status bergy_txn_stage(bergy_txn *txn, bergy_step step, bergy_error *err)
     step.new_name = bergy_name_copy(&txn->arena, step.new_name);
     step.creates = step.run == run_create;
     step.drops = step.run == run_drop;
+    BERGY_TRY(bergy_guard_step(txn, &step, err));
     BERGY_TRY(run_observed(txn, &step, err));
+    bergy_guard_adopt(txn, &step);
     BERGY_PUSH(&txn->arena, &txn->steps, step);
     return BERGY_OK;
 }

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "catalog/access/access.h"
 #include "catalog/client/mirror.h"
 #include "catalog/internal.h"
 #include "storage/proxy.h"
@@ -73,6 +74,8 @@ static bergy_txn *new_txn(bergy_catalog *catalog, const bergy_txn_options *optio
     open_tracker(&txn->attempt_files, txn);
 
     bergy_txn_options given = options ? *options : (bergy_txn_options){0};
+    if (!given.author)
+        given.author = bergy_access_user(given.access);
     txn->options = given;
     txn->options.ref = bergy_text_copy(arena, given.ref ? given.ref : BERGY_MAIN_BRANCH);
     txn->options.commit = bergy_text_copy(arena, given.commit);

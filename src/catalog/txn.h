@@ -37,7 +37,7 @@ typedef BERGY_VECTOR(const bergy_object *) bergy_objects;
 typedef struct bergy_txn_options {
     const char *ref;    /* Default: "main". */
     const char *commit; /* If set, read the catalog as of this commit; nothing can be staged. */
-    const char *author; /* Default: the user that the process runs as. */
+    const char *author; /* Default: the user of `access`, else that of the process. */
     /* Unless set, the namespace `default` is always there, and is stored when first needed. */
     bool stored_namespaces_only;
     bool is_read_only;

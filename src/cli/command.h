@@ -33,6 +33,7 @@ typedef struct bergy_command {
     size_t max_operands;
     const bergy_option *options; /* Beside the global ones; or NULL. */
     bergy_status (*run)(bergy_call *call, bergy_error *err);
+    bool takes_user; /* All that it does is SQL, so --user can be honoured. */
 } bergy_command;
 
 /** The option's last value, or NULL if it was not given. */

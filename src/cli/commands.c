@@ -23,6 +23,7 @@ const bergy_option bergy_global_options[] = {
     {"catalog", "URL", "postgresql://..., or a REST catalog's http(s)://... (default: SQLite)"},
     {"warehouse", "LOCATION", "where new tables go, such as s3://BUCKET/PATH; it is remembered"},
     {"ref", "NAME", "the catalog's branch or tag to use (default: main)"},
+    {"user", "NAME", "run with this user's rights (default: an administrator's)"},
     {"format", "FORMAT", "table (default), csv, json or jsonl"},
     {"spreadsheet", NULL, "with csv: mark the encoding, and keep text from being run as formulas"},
     {"help", NULL, "show this help", 'h'},

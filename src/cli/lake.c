@@ -45,6 +45,9 @@ bergy_status bergy_call_session(bergy_session **out, bergy_call *call, bergy_err
     *out = bergy_session_open(catalog);
     bergy_arena_defer(call->arena, close_session, *out);
     bergy_watch_start(*out);
+    bergy_caller caller = {bergy_call_value(call, "user"), .origin = "cli"};
+    if (caller.user)
+        BERGY_TRY(bergy_session_set_caller(*out, &caller, err));
     const char *ref = bergy_call_value(call, "ref");
     /* Every catalog has a main branch, even one that is reached over REST. */
     if (!ref || bergy_text_equal(ref, "main"))

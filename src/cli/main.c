@@ -24,6 +24,8 @@ static bergy_status run(bergy_call *call, int argc, char **argv, bergy_error *er
         fprintf(stderr, "%s\n", bergy_help(call->arena, NULL));
         return bergy_call_fail(call, err, "no command was given");
     }
+    if (bergy_call_has(call, "user") && !call->command->takes_user)
+        return bergy_call_fail(call, err, "command %s does not take --user", call->command->name);
     return call->command->run(call, err);
 }
 

@@ -149,6 +149,7 @@ const bergy_command bergy_command_branch = {
     .max_operands = 2,
     .options = REF_OPTIONS,
     .run = run_ref,
+    .takes_user = true,
 };
 
 const bergy_command bergy_command_tag = {
@@ -158,6 +159,7 @@ const bergy_command bergy_command_tag = {
     .max_operands = 2,
     .options = REF_OPTIONS,
     .run = run_ref,
+    .takes_user = true,
 };
 
 const bergy_command bergy_command_log = {
@@ -167,6 +169,7 @@ const bergy_command bergy_command_log = {
     .max_operands = 1,
     .options = LOG_OPTIONS,
     .run = run_log,
+    .takes_user = true,
 };
 
 const bergy_command bergy_command_diff = {
@@ -176,6 +179,7 @@ const bergy_command bergy_command_diff = {
     .min_operands = 1,
     .max_operands = 2,
     .run = run_diff,
+    .takes_user = true,
 };
 
 const bergy_command bergy_command_merge = {
@@ -186,4 +190,5 @@ const bergy_command bergy_command_merge = {
     .max_operands = 2,
     .options = MERGE_OPTIONS,
     .run = run_merge,
+    .takes_user = true,
 };

@@ -110,4 +110,5 @@ const bergy_command bergy_command_sql = {
     .max_operands = 1,
     .options = OPTIONS,
     .run = run_sql,
+    .takes_user = true,
 };

@@ -1,5 +1,6 @@
 #include "sql/call.h"
 
+#include "sql/access/rule.h"
 #include "sql/names.h"
 #include "sql/procedures/arguments.h"
 
@@ -58,6 +59,7 @@ static bergy_status invoke(bergy_statement *statement, const bergy_name *table, 
     const bergy_procedure *procedure;
     BERGY_TRY(bergy_parser_name(&name, statement->parser, err));
     BERGY_TRY(find_procedure(&procedure, statement, name, err));
+    BERGY_TRY(bergy_rule_apply(statement, procedure->name, procedure->needs, err));
     procedure = bergy_arguments_form(statement->parser, procedure);
     if (table &&
         (!procedure->parameters[0].name || procedure->parameters[0].type != BERGY_PARAMETER_TABLE))

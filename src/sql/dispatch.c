@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "sql/access/rule.h"
+#include "sql/access/statements.h"
 #include "sql/call.h"
 #include "sql/catalog/statements.h"
 #include "sql/change/row_change.h"
@@ -19,111 +21,121 @@
 #include "sql/transaction.h"
 #include "sql/view/view.h"
 
-/* The longest match wins. */
-static const struct {
+typedef struct form {
     const char *keywords;
     bergy_handler *handler;
-} statements[] = {
-    {"CREATE VIEW", bergy_sql_create_view},
-    {"CREATE TEMP VIEW", bergy_sql_create_view},
-    {"CREATE TEMPORARY VIEW", bergy_sql_create_view},
-    {"CREATE OR REPLACE VIEW", bergy_sql_create_view},
-    {"CREATE OR REPLACE TEMP VIEW", bergy_sql_create_view},
-    {"CREATE OR REPLACE TEMPORARY VIEW", bergy_sql_create_view},
-    {"ALTER VIEW", bergy_sql_alter_view},
-    {"DROP VIEW", bergy_sql_drop_view},
-    {"COMMENT ON VIEW", bergy_sql_comment_on_view},
-    {"SHOW CREATE VIEW", bergy_sql_show_create_view},
-    {"CREATE STREAM", bergy_sql_create_stream},
-    {"CREATE OR REPLACE STREAM", bergy_sql_create_stream},
-    {"DROP STREAM", bergy_sql_drop_stream},
-    {"SHOW STREAMS", bergy_sql_show_streams},
-    {"BEGIN", bergy_sql_begin},
-    {"START TRANSACTION", bergy_sql_begin},
-    {"COMMIT", bergy_sql_commit},
-    {"END", bergy_sql_commit},
-    {"ROLLBACK", bergy_sql_rollback},
-    {"ABORT", bergy_sql_rollback},
-    {"CREATE MAINTENANCE SCHEDULE", bergy_sql_create_schedule},
-    {"ALTER MAINTENANCE SCHEDULE", bergy_sql_alter_schedule},
-    {"DROP MAINTENANCE SCHEDULE", bergy_sql_drop_schedule},
-    {"COPY", bergy_sql_copy},
-    {"SET", bergy_sql_set},
-    {"RESET", bergy_sql_reset},
-    {"SELECT", bergy_sql_select},
-    {"WITH", bergy_sql_select},
-    {"FROM", bergy_sql_select},
-    {"VALUES", bergy_sql_select},
-    {"TABLE", bergy_sql_select},
-    {"PIVOT", bergy_sql_select},
-    {"UNPIVOT", bergy_sql_select},
-    {"SUMMARIZE", bergy_sql_select},
-    {"CALL", bergy_sql_call},
-    {"(", bergy_sql_select},
-    {"EXPLAIN", bergy_sql_explain},
-    {"INSERT", bergy_sql_insert},
-    {"DELETE", bergy_sql_delete},
-    {"UPDATE", bergy_sql_update},
-    {"MERGE", bergy_sql_merge},
-    {"MERGE BRANCH", bergy_sql_merge_branch},
-    {"TRUNCATE", bergy_sql_truncate},
-    {"CREATE SCHEMA", bergy_sql_create_schema},
-    {"CREATE NAMESPACE", bergy_sql_create_schema},
-    {"CREATE DATABASE", bergy_sql_create_schema},
-    {"ALTER SCHEMA", bergy_sql_alter_schema},
-    {"ALTER NAMESPACE", bergy_sql_alter_schema},
-    {"ALTER DATABASE", bergy_sql_alter_schema},
-    {"DROP SCHEMA", bergy_sql_drop_schema},
-    {"DROP NAMESPACE", bergy_sql_drop_schema},
-    {"DROP DATABASE", bergy_sql_drop_schema},
-    {"COMMENT ON SCHEMA", bergy_sql_comment_on_schema},
-    {"COMMENT ON NAMESPACE", bergy_sql_comment_on_schema},
-    {"COMMENT ON DATABASE", bergy_sql_comment_on_schema},
-    {"SHOW SCHEMAS", bergy_sql_show_schemas},
-    {"SHOW NAMESPACES", bergy_sql_show_schemas},
-    {"SHOW DATABASES", bergy_sql_show_schemas},
-    {"SHOW CURRENT SCHEMA", bergy_sql_show_current},
-    {"SHOW CURRENT NAMESPACE", bergy_sql_show_current},
-    {"SHOW CURRENT DATABASE", bergy_sql_show_current},
-    {"SHOW CREATE SCHEMA", bergy_sql_show_create_schema},
-    {"SHOW CREATE NAMESPACE", bergy_sql_show_create_schema},
-    {"SHOW CREATE DATABASE", bergy_sql_show_create_schema},
-    {"USE", bergy_sql_use},
-    {"SHOW CATALOGS", bergy_sql_show_catalogs},
-    {"SHOW TABLES", bergy_sql_show_tables},
-    {"SHOW VIEWS", bergy_sql_show_tables},
-    {"SHOW COLUMNS", bergy_sql_show_columns},
-    {"SHOW TBLPROPERTIES", bergy_sql_show_properties},
-    {"DESCRIBE", bergy_sql_describe},
-    {"DESC", bergy_sql_describe},
-    {"CREATE TABLE", bergy_sql_create_table},
-    {"CREATE EXTERNAL TABLE", bergy_sql_create_table},
-    {"CREATE OR REPLACE TABLE", bergy_sql_create_table},
-    {"REPLACE TABLE", bergy_sql_create_table},
-    {"ALTER TABLE", bergy_sql_alter_table},
-    {"DROP TABLE", bergy_sql_drop_table},
-    {"COMMENT ON TABLE", bergy_sql_comment_on_table},
-    {"COMMENT ON COLUMN", bergy_sql_comment_on_column},
-    {"SHOW CREATE TABLE", bergy_sql_show_create_table},
-    {"UNDROP TABLE", bergy_sql_undrop_table},
-    {"CREATE BRANCH", bergy_sql_create_ref},
-    {"CREATE TAG", bergy_sql_create_ref},
-    {"DROP BRANCH", bergy_sql_drop_ref},
-    {"DROP TAG", bergy_sql_drop_ref},
-    {"ASSIGN BRANCH", bergy_sql_assign_ref},
-    {"ASSIGN TAG", bergy_sql_assign_ref},
-    {"LIST REFERENCES", bergy_sql_list_references},
-    {"SHOW REFERENCE", bergy_sql_show_reference},
-    {"SHOW LOG", bergy_sql_show_log},
-    {"SHOW DIFF", bergy_sql_show_diff},
-    {"REVERT COMMIT", bergy_sql_revert},
+    unsigned
+        needs; /* As bergy_rule_apply() takes them: with none, it is for administrators only. */
+} form;
+
+/* The longest match wins. */
+static const form statements[] = {
+    {"CREATE VIEW", bergy_sql_create_view, BERGY_MAY_DEFINE},
+    {"CREATE TEMP VIEW", bergy_sql_create_view, BERGY_MAY_DEFINE},
+    {"CREATE TEMPORARY VIEW", bergy_sql_create_view, BERGY_MAY_DEFINE},
+    {"CREATE OR REPLACE VIEW", bergy_sql_create_view, BERGY_MAY_DEFINE},
+    {"CREATE OR REPLACE TEMP VIEW", bergy_sql_create_view, BERGY_MAY_DEFINE},
+    {"CREATE OR REPLACE TEMPORARY VIEW", bergy_sql_create_view, BERGY_MAY_DEFINE},
+    {"ALTER VIEW", bergy_sql_alter_view, BERGY_MAY_OWN},
+    {"DROP VIEW", bergy_sql_drop_view, BERGY_MAY_OWN},
+    {"COMMENT ON VIEW", bergy_sql_comment_on_view, BERGY_MAY_DEFINE},
+    {"SHOW CREATE VIEW", bergy_sql_show_create_view, BERGY_MAY_SEE},
+    {"CREATE STREAM", bergy_sql_create_stream, BERGY_MAY_SELECT},
+    {"CREATE OR REPLACE STREAM", bergy_sql_create_stream, BERGY_MAY_SELECT},
+    {"DROP STREAM", bergy_sql_drop_stream, BERGY_MAY_OWN},
+    {"SHOW STREAMS", bergy_sql_show_streams, BERGY_MAY_SEE},
+    {"BEGIN", bergy_sql_begin, BERGY_MAY_SEE},
+    {"START TRANSACTION", bergy_sql_begin, BERGY_MAY_SEE},
+    {"COMMIT", bergy_sql_commit, BERGY_MAY_SEE},
+    {"END", bergy_sql_commit, BERGY_MAY_SEE},
+    {"ROLLBACK", bergy_sql_rollback, BERGY_MAY_SEE},
+    {"ABORT", bergy_sql_rollback, BERGY_MAY_SEE},
+    {"CREATE MAINTENANCE SCHEDULE", bergy_sql_create_schedule, BERGY_MAY_ADMINISTER},
+    {"ALTER MAINTENANCE SCHEDULE", bergy_sql_alter_schedule, BERGY_MAY_ADMINISTER},
+    {"DROP MAINTENANCE SCHEDULE", bergy_sql_drop_schedule, BERGY_MAY_ADMINISTER},
+    {"COPY", bergy_sql_copy, BERGY_MAY_ADMINISTER},
+    {"SET", bergy_sql_set, BERGY_MAY_SEE},
+    {"RESET", bergy_sql_reset, BERGY_MAY_SEE},
+    {"SELECT", bergy_sql_select, BERGY_MAY_SEE},
+    {"WITH", bergy_sql_select, BERGY_MAY_SEE},
+    {"FROM", bergy_sql_select, BERGY_MAY_SEE},
+    {"VALUES", bergy_sql_select, BERGY_MAY_SEE},
+    {"TABLE", bergy_sql_select, BERGY_MAY_SEE},
+    {"PIVOT", bergy_sql_select, BERGY_MAY_SEE},
+    {"UNPIVOT", bergy_sql_select, BERGY_MAY_SEE},
+    {"SUMMARIZE", bergy_sql_select, BERGY_MAY_SEE},
+    {"CALL", bergy_sql_call, BERGY_MAY_SEE},
+    {"(", bergy_sql_select, BERGY_MAY_SEE},
+    {"EXPLAIN", bergy_sql_explain, BERGY_MAY_SEE},
+    {"INSERT", bergy_sql_insert, BERGY_MAY_INSERT},
+    {"DELETE", bergy_sql_delete, BERGY_MAY_SELECT | BERGY_MAY_DELETE},
+    {"UPDATE", bergy_sql_update, BERGY_MAY_SELECT | BERGY_MAY_UPDATE},
+    {"MERGE", bergy_sql_merge, BERGY_MAY_SELECT},
+    {"MERGE BRANCH", bergy_sql_merge_branch, BERGY_MAY_MERGE},
+    {"TRUNCATE", bergy_sql_truncate, BERGY_MAY_SELECT | BERGY_MAY_DELETE},
+    {"CREATE SCHEMA", bergy_sql_create_schema, BERGY_MAY_CREATE},
+    {"CREATE NAMESPACE", bergy_sql_create_schema, BERGY_MAY_CREATE},
+    {"CREATE DATABASE", bergy_sql_create_schema, BERGY_MAY_CREATE},
+    {"ALTER SCHEMA", bergy_sql_alter_schema, BERGY_MAY_OWN},
+    {"ALTER NAMESPACE", bergy_sql_alter_schema, BERGY_MAY_OWN},
+    {"ALTER DATABASE", bergy_sql_alter_schema, BERGY_MAY_OWN},
+    {"DROP SCHEMA", bergy_sql_drop_schema, BERGY_MAY_OWN},
+    {"DROP NAMESPACE", bergy_sql_drop_schema, BERGY_MAY_OWN},
+    {"DROP DATABASE", bergy_sql_drop_schema, BERGY_MAY_OWN},
+    {"COMMENT ON SCHEMA", bergy_sql_comment_on_schema, BERGY_MAY_OWN},
+    {"COMMENT ON NAMESPACE", bergy_sql_comment_on_schema, BERGY_MAY_OWN},
+    {"COMMENT ON DATABASE", bergy_sql_comment_on_schema, BERGY_MAY_OWN},
+    {"SHOW SCHEMAS", bergy_sql_show_schemas, BERGY_MAY_SEE},
+    {"SHOW NAMESPACES", bergy_sql_show_schemas, BERGY_MAY_SEE},
+    {"SHOW DATABASES", bergy_sql_show_schemas, BERGY_MAY_SEE},
+    {"SHOW CURRENT SCHEMA", bergy_sql_show_current, BERGY_MAY_SEE},
+    {"SHOW CURRENT NAMESPACE", bergy_sql_show_current, BERGY_MAY_SEE},
+    {"SHOW CURRENT DATABASE", bergy_sql_show_current, BERGY_MAY_SEE},
+    {"SHOW CREATE SCHEMA", bergy_sql_show_create_schema, BERGY_MAY_SEE},
+    {"SHOW CREATE NAMESPACE", bergy_sql_show_create_schema, BERGY_MAY_SEE},
+    {"SHOW CREATE DATABASE", bergy_sql_show_create_schema, BERGY_MAY_SEE},
+    {"USE", bergy_sql_use, BERGY_MAY_SEE},
+    {"SHOW CATALOGS", bergy_sql_show_catalogs, BERGY_MAY_SEE},
+    {"SHOW TABLES", bergy_sql_show_tables, BERGY_MAY_SEE},
+    {"SHOW VIEWS", bergy_sql_show_tables, BERGY_MAY_SEE},
+    {"SHOW COLUMNS", bergy_sql_show_columns, BERGY_MAY_SEE},
+    {"SHOW TBLPROPERTIES", bergy_sql_show_properties, BERGY_MAY_SEE},
+    {"DESCRIBE", bergy_sql_describe, BERGY_MAY_SEE},
+    {"DESC", bergy_sql_describe, BERGY_MAY_SEE},
+    {"CREATE TABLE", bergy_sql_create_table, BERGY_MAY_OWN},
+    {"CREATE EXTERNAL TABLE", bergy_sql_create_table, BERGY_MAY_OWN},
+    {"CREATE OR REPLACE TABLE", bergy_sql_create_table, BERGY_MAY_OWN},
+    {"REPLACE TABLE", bergy_sql_create_table, BERGY_MAY_OWN},
+    {"ALTER TABLE", bergy_sql_alter_table, BERGY_MAY_ALTER},
+    {"DROP TABLE", bergy_sql_drop_table, BERGY_MAY_OWN},
+    {"COMMENT ON TABLE", bergy_sql_comment_on_table, BERGY_MAY_ALTER},
+    {"COMMENT ON COLUMN", bergy_sql_comment_on_column, BERGY_MAY_ALTER},
+    {"SHOW CREATE TABLE", bergy_sql_show_create_table, BERGY_MAY_SEE},
+    {"UNDROP TABLE", bergy_sql_undrop_table, BERGY_MAY_OWN},
+    {"CREATE BRANCH", bergy_sql_create_ref, BERGY_MAY_CREATE_BRANCH},
+    {"CREATE TAG", bergy_sql_create_ref, BERGY_MAY_CREATE_BRANCH},
+    {"DROP BRANCH", bergy_sql_drop_ref, BERGY_MAY_OWN},
+    {"DROP TAG", bergy_sql_drop_ref, BERGY_MAY_OWN},
+    {"ASSIGN BRANCH", bergy_sql_assign_ref, BERGY_MAY_OWN},
+    {"ASSIGN TAG", bergy_sql_assign_ref, BERGY_MAY_OWN},
+    {"LIST REFERENCES", bergy_sql_list_references, BERGY_MAY_SEE},
+    {"SHOW REFERENCE", bergy_sql_show_reference, BERGY_MAY_SEE},
+    {"SHOW LOG", bergy_sql_show_log, BERGY_MAY_SEE},
+    {"SHOW DIFF", bergy_sql_show_diff, BERGY_MAY_SEE},
+    {"CREATE ROLE", bergy_sql_create_role, BERGY_MAY_ADMINISTER},
+    {"DROP ROLE", bergy_sql_drop_role, BERGY_MAY_ADMINISTER},
+    {"GRANT", bergy_sql_grant, BERGY_MAY_OWN},
+    {"REVOKE", bergy_sql_grant, BERGY_MAY_OWN},
+    {"SHOW GRANTS", bergy_sql_show_grants, BERGY_MAY_SEE},
+    {"SHOW ROLES", bergy_sql_show_roles, BERGY_MAY_SEE},
+    {"REVERT COMMIT", bergy_sql_revert, BERGY_MAY_OWN},
 };
 
 /* Statements of other engines, which are not taken for misspellings. */
 static const char *const unsupported[] = {
-    "ANALYZE", "ATTACH",  "CACHE",   "CHECKPOINT", "DETACH", "EXECUTE",   "EXPORT",
-    "GRANT",   "IMPORT",  "INSTALL", "LOAD",       "MSCK",   "OPTIMIZE",  "PRAGMA",
-    "PREPARE", "REFRESH", "REVOKE",  "DEALLOCATE", "VACUUM", "SAVEPOINT", "RELEASE",
+    "ANALYZE", "ATTACH",     "CACHE",  "CHECKPOINT", "DETACH",   "EXECUTE", "EXPORT",
+    "IMPORT",  "INSTALL",    "LOAD",   "MSCK",       "OPTIMIZE", "PRAGMA",  "PREPARE",
+    "REFRESH", "DEALLOCATE", "VACUUM", "SAVEPOINT",  "RELEASE",
 };
 
 static const char clause_keywords[] =
@@ -186,25 +198,37 @@ static bergy_status refuse(bergy_parser *parser, bergy_error *err)
     return bergy_parser_locate(parser, known, err);
 }
 
-bergy_status bergy_dispatch(bergy_statement *statement, bergy_error *err)
+static const form *find_form(const bergy_parser *parser)
 {
-    if (bergy_sql_describes_query(statement->parser))
-        return bergy_sql_describe_query(statement, err);
-    if (bergy_sql_inserts_with(statement->parser))
-        return bergy_sql_insert(statement, err);
+    static const form describe_query = {"DESCRIBE", bergy_sql_describe_query, BERGY_MAY_SEE};
+    static const form insert = {"INSERT", bergy_sql_insert, BERGY_MAY_INSERT};
+    if (bergy_sql_describes_query(parser))
+        return &describe_query;
+    if (bergy_sql_inserts_with(parser))
+        return &insert;
 
-    bergy_handler *handler = NULL;
+    const form *found = NULL;
     size_t longest = 0;
-    size_t start = bergy_row_change_start(statement->parser);
+    size_t start = bergy_row_change_start(parser);
     for (size_t i = 0; i < BERGY_COUNT(statements); i++) {
-        bergy_parser cursor = *statement->parser;
+        bergy_parser cursor = *parser;
         cursor.at = start;
         if (bergy_parser_accept(&cursor, statements[i].keywords) && cursor.at > longest) {
             longest = cursor.at;
-            handler = statements[i].handler;
+            found = &statements[i];
         }
     }
-    return handler ? handler(statement, err) : refuse(statement->parser, err);
+    return found;
+}
+
+bergy_status bergy_dispatch(bergy_statement *statement, bergy_error *err)
+{
+    const form *found = find_form(statement->parser);
+    if (!found)
+        return refuse(statement->parser, err);
+    const char *action = found->handler == bergy_sql_select ? "SELECT" : found->keywords;
+    BERGY_TRY(bergy_rule_apply(statement, action, found->needs, err));
+    return found->handler(statement, err);
 }
 
 static void add_keywords(bergy_strings *out, bergy_map *seen, const char *text)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "sql/access/rule.h"
 #include "sql/overwrite.h"
 #include "sql/query.h"
 #include "sql/write.h"
@@ -348,6 +349,8 @@ bergy_status bergy_sql_insert(bergy_statement *statement, bergy_error *err)
     bergy_span with = {self.parser, 0, find_insert(self.parser)};
     self.parser->at = with.end;
     BERGY_TRY(parse_target(&self, err));
+    if (self.overwrites)
+        BERGY_TRY(bergy_rule_require(statement, self.target.table, BERGY_MAY_DELETE, err));
     BERGY_TRY(parse_source(&self, with, err));
     int64_t count;
     if (self.overwrites)

@@ -104,8 +104,15 @@ static bergy_status look_up(const bergy_object **out, bergy_statement *statement
         return bergy_fail(err, BERGY_INVALID, "\"%s\" is a temporary view", name.parts[0]);
     BERGY_TRY(qualify(&name, statement, name, kinds, err));
     if (required)
-        return bergy_txn_resolve(out, statement->txn, name, kinds, err);
-    return bergy_txn_try_resolve(out, statement->txn, name, kinds, err);
+        BERGY_TRY(bergy_txn_resolve(out, statement->txn, name, kinds, err));
+    else
+        BERGY_TRY(bergy_txn_try_resolve(out, statement->txn, name, kinds, err));
+    /* The transaction checks changes to a namespace, and a search for one shows nothing. */
+    if (!*out || (kinds == BERGY_OBJECT_NAMESPACE && !required))
+        return BERGY_OK;
+    return bergy_access_check(statement->access, BERGY_ON_OBJECT(statement->txn, *out),
+                              kinds == BERGY_OBJECT_NAMESPACE ? BERGY_MAY_SEE : statement->needs,
+                              err);
 }
 
 bergy_status bergy_names_resolve(const bergy_object **out, bergy_statement *statement,

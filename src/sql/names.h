@@ -5,7 +5,7 @@
  * namespace; `lakehouse.t` is in `default`. A longer one starts at the root, unless its first
  * part is a namespace only under the session's. A namespace's name always starts at the root. Each
  * part matches as spelt, else in any case. Errors have the name's position, and suggest the
- * nearest.
+ * nearest. What is found must give the caller `statement->needs`, or the result is BERGY_DENIED.
  */
 #ifndef BERGY_SQL_NAMES_H
 #define BERGY_SQL_NAMES_H

@@ -39,6 +39,18 @@ void bergy_session_close(bergy_session *session)
     bergy_arena_release(&arena);
 }
 
+bergy_status bergy_session_set_caller(bergy_session *session, const bergy_caller *caller,
+                                      bergy_error *err)
+{
+    assert(!session->access && !session->transaction.is_open);
+    return bergy_access_open(&session->access, &session->arena, session->catalog, caller, err);
+}
+
+bergy_access *bergy_session_access(const bergy_session *session)
+{
+    return session->access;
+}
+
 bool bergy_script_has_next(const bergy_script *script)
 {
     bergy_token token = bergy_token_next(script->text, script->offset);
@@ -124,9 +136,12 @@ static bergy_status open_statement(bergy_session *session, const char *text, siz
         .catalog = session->catalog,
         .arena = arena,
         .parser = BERGY_NEW(arena, bergy_parser),
+        .access = session->access,
+        .needs = BERGY_MAY_ADMINISTER,
         .default_namespace = session->default_namespace,
     };
-    return bergy_parser_open(statement->parser, arena, text, offset, err);
+    BERGY_TRY(bergy_parser_open(statement->parser, arena, text, offset, err));
+    return bergy_access_refresh(session->access, err);
 }
 
 /* A handler may wrap a query in SQL of its own, where the engine's positions mean nothing. */
@@ -185,7 +200,8 @@ static bergy_status start_again(bergy_session *session, const job *self, bergy_e
     session->is_repeatable = self->runs_left > 1;
     bergy_txn_options options = bergy_switch_options(session);
     if (had_switched)
-        options = (bergy_txn_options){bergy_txn_ref(txn), .is_repeatable = options.is_repeatable};
+        options = (bergy_txn_options){bergy_txn_ref(txn), .is_repeatable = options.is_repeatable,
+                                      .access = session->access};
     BERGY_TRY(bergy_txn_begin_again(&session->statement.txn, &options, err));
     /* That one holds the turn, so the statement must find it when it switches again. */
     if (had_switched)
@@ -202,6 +218,7 @@ static bergy_status run_alone(bergy_session *session, job *self, bergy_error *er
     BERGY_TRY(bergy_txn_begin(&statement->txn, session->catalog, &options, err));
     for (;;) {
         BERGY_TRY(handle(session, self, err));
+        BERGY_TRY(bergy_access_flush(session->access, err));
         /* Not its text: that may hold values which the catalog's readers must not see. */
         bergy_status status = bergy_txn_commit(statement->txn, statement->message, err);
         if (!bergy_txn_was_overtaken(statement->txn) || --self->runs_left == 0)
@@ -235,6 +252,12 @@ static bergy_status run(bergy_result *out, bergy_session *session, bergy_script 
     bergy_status status = open_statement(session, self.text, &script->offset, err);
     if (status == BERGY_OK)
         status = run_opened(session, &self, err);
+    /* No row leaves before its reading is on record. A failure is reported as it was. */
+    bergy_error ignored;
+    if (status == BERGY_OK)
+        status = bergy_access_flush(session->access, err);
+    else
+        (void)bergy_access_flush(session->access, &ignored);
     if (status == BERGY_OK) {
         *out = (bergy_result){statement->rows, statement->message};
         return BERGY_OK;
@@ -280,7 +303,8 @@ static void complete_objects(bergy_strings *out, bergy_arena *arena, const bergy
 {
     bergy_objects objects;
     bergy_error ignored;
-    if (bergy_txn_list_all(&objects, txn, (bergy_name){0}, kinds, &ignored) != BERGY_OK)
+    if (bergy_txn_list_all(&objects, txn, (bergy_name){0}, kinds, &ignored) != BERGY_OK ||
+        bergy_access_filter(&objects, session->access, txn, &ignored) != BERGY_OK)
         return;
     for (size_t i = 0; i < objects.count; i++) {
         bergy_name name = objects.items[i]->name;

@@ -15,6 +15,7 @@ struct bergy_session {
     bergy_arena arena; /* Lasts as long as the session. */
     bergy_catalog *catalog;
     bergy_engine *engine;
+    bergy_access *access;
     const char *ref;
     const char *commit; /* NULL unless the session is pinned to one. */
     bergy_name default_namespace;

@@ -24,6 +24,7 @@ struct bergy_statement {
     const char *message;  /* A handler may set these two. The session closes the rows. */
     bergy_rows *rows;
     bergy_access *access; /* Whose rights apply: the caller's or, in a view, its owner's. */
+    unsigned needs;       /* On what it names. See sql/access/rule.h. */
 
     /* How names resolve: as the session says, or, in a view's query, as the view does. */
     bergy_name default_namespace;

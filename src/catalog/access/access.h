@@ -65,6 +65,8 @@ const char *bergy_access_user(const bergy_access *access);
 /** Held directly or through other roles, "public" included. In lower case. */
 bergy_strings bergy_access_roles(const bergy_access *access);
 bool bergy_access_is_administrator(const bergy_access *access);
+/** Whether the caller is that principal, or has it as a role. */
+bool bergy_access_holds(const bergy_access *access, const char *principal_id);
 
 /** Whether the caller has all of `privileges`. It fails only if the rules cannot be read. */
 bergy_status bergy_access_decide(bool *out, bergy_access *access, bergy_securable on,
@@ -72,14 +74,18 @@ bergy_status bergy_access_decide(bool *out, bergy_access *access, bergy_securabl
 /** The same, but fails with BERGY_DENIED, and notes either outcome for the audit log. */
 bergy_status bergy_access_check(bergy_access *access, bergy_securable on, unsigned privileges,
                                 bergy_error *err);
+/**
+ * BERGY_MAY_OWN, for a change to grants or policies. Those hold on every branch, so it is not
+ * enough that the object was once in a namespace of the caller's: its place on main counts too.
+ */
+bergy_status bergy_access_check_control(bergy_access *access, bergy_securable on, bergy_error *err);
 /** Remove what the caller may not see from a listing. */
 bergy_status bergy_access_filter(bergy_objects *objects, bergy_access *access, bergy_txn *txn,
                                  bergy_error *err);
 
 /**
  * Say what the changes to existing tables that are staged from now on need. It is BERGY_MAY_OWN
- * until then, and after a refresh. BERGY_MAY_MERGE lets any step pass, on a branch that the caller
- * may merge into.
+ * until then, and after a refresh.
  */
 void bergy_access_intend(bergy_access *access, unsigned privileges);
 

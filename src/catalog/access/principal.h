@@ -13,6 +13,8 @@
 #define BERGY_ROLE_PUBLIC "public"
 
 #define BERGY_PRINCIPAL_NAME_SIZE_MAX 255
+/** With the name after it, the id of a user whom only an identity provider knows. */
+#define BERGY_EXTERNAL_ID_PREFIX "external:"
 
 typedef struct bergy_principal {
     const char *name; /* NULL if there is none. */
@@ -33,6 +35,10 @@ bergy_status bergy_principal_find(bergy_principal *out, bergy_catalog *catalog, 
 /** The same, but fails with BERGY_NOT_FOUND. */
 bergy_status bergy_principal_require(bergy_principal *out, bergy_catalog *catalog,
                                      bergy_arena *arena, const char *name, bergy_error *err);
+/** The same, and BERGY_INVALID for one of the other kind. */
+bergy_status bergy_principal_require_kind(bergy_principal *out, bergy_catalog *catalog,
+                                          bergy_arena *arena, const char *name, bool is_role,
+                                          bergy_error *err);
 /** The two built-in roles, then the rest by name. */
 bergy_status bergy_principal_list(bergy_principals *out, bergy_catalog *catalog, bergy_arena *arena,
                                   bergy_error *err);
@@ -40,6 +46,11 @@ bergy_status bergy_principal_list(bergy_principals *out, bergy_catalog *catalog,
 bergy_status bergy_principal_add_roles(bergy_principals *out, bergy_catalog *catalog,
                                        bergy_arena *arena, const bergy_principal *principal,
                                        bergy_error *err);
+/** The same for those that were granted to it directly. */
+bergy_status bergy_principal_add_direct_roles(bergy_principals *out, bergy_catalog *catalog,
+                                              bergy_arena *arena, const bergy_principal *principal,
+                                              bergy_error *err);
+bool bergy_principals_have(bergy_principals principals, const char *id);
 
 /** `out` may be NULL. BERGY_EXISTS. */
 bergy_status bergy_principal_create(bergy_principal *out, bergy_catalog *catalog,

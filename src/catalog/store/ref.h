@@ -22,6 +22,7 @@ typedef struct bergy_ref_edit {
     bergy_ref_action action;
     bergy_stored_ref ref;
     const bergy_commit *expected; /* What it must name now, or NULL for anything. */
+    bergy_item_edit rules;        /* Of access, unless its kind is NULL. It requires no version. */
 } bergy_ref_edit;
 
 /** The ref called `name`, or all of them by name if that is NULL. None if there is no database. */

@@ -102,6 +102,7 @@ static bergy_status read_table(bergy_values **out, bergy_statement *statement,
     bergy_arena *arena = statement->arena;
     bergy_objects objects;
     BERGY_TRY(bergy_txn_list_all(&objects, statement->txn, (bergy_name){0}, table->kinds, err));
+    BERGY_TRY(bergy_access_filter(&objects, statement->access, statement->txn, err));
     *out = start_rows(arena, table);
     for (size_t i = 0; i < objects.count; i++) {
         bergy_name name = objects.items[i]->name;

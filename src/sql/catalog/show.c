@@ -70,6 +70,7 @@ bergy_status bergy_sql_show_schemas(bergy_statement *statement, bergy_error *err
     BERGY_TRY(parse_scope(&scope, &pattern, statement->parser, err));
     BERGY_TRY(resolve_scope(&scope, statement, (bergy_name){0}, err));
     BERGY_TRY(bergy_txn_list(&schemas, statement->txn, scope, BERGY_OBJECT_NAMESPACE, err));
+    BERGY_TRY(bergy_access_filter(&schemas, statement->access, statement->txn, err));
     bergy_strings names = {0};
     for (size_t i = 0; i < schemas.count; i++)
         BERGY_PUSH(statement->arena, &names,
@@ -107,6 +108,7 @@ static bergy_status list_relations(bergy_strings *out, bergy_statement *statemen
     }
     bergy_objects stored;
     BERGY_TRY(bergy_txn_list(&stored, statement->txn, scope, kinds, err));
+    BERGY_TRY(bergy_access_filter(&stored, statement->access, statement->txn, err));
     for (size_t i = 0; i < stored.count; i++)
         BERGY_PUSH(arena, out, bergy_name_last(stored.items[i]->name));
     for (size_t i = 0; i < temporary.count; i++)

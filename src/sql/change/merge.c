@@ -4,6 +4,7 @@
 
 #include "engine/quote.h"
 #include "engine/source.h"
+#include "sql/access/rule.h"
 #include "sql/change/merge_scope.h"
 #include "sql/change/statements.h"
 
@@ -255,10 +256,25 @@ static void join(merge *self)
     bergy_phrase_add_sql(from, self->arena, ")");
 }
 
+static unsigned needs_of(const bergy_row_change *change)
+{
+    static const unsigned by_kind[] = {
+        [BERGY_ACTION_DELETE] = BERGY_MAY_DELETE,
+        [BERGY_ACTION_UPDATE] = BERGY_MAY_UPDATE,
+        [BERGY_ACTION_INSERT] = BERGY_MAY_INSERT,
+        [BERGY_ACTION_NOTHING] = 0,
+    };
+    unsigned needs = 0;
+    for (size_t i = 0; i < change->actions.count; i++)
+        needs |= by_kind[change->actions.items[i].kind];
+    return needs;
+}
+
 bergy_status bergy_sql_merge(bergy_statement *statement, bergy_error *err)
 {
     merge self = {statement->arena, statement->parser};
     BERGY_TRY(parse(&self, statement, err));
+    BERGY_TRY(bergy_rule_require(statement, self.change.table.table, needs_of(&self.change), err));
     /* A BY SOURCE clause is about the very rows that the keys would skip. */
     if (!self.has_clause[TARGET_ONLY])
         BERGY_TRY(bergy_merge_source_prune(&self.source, &self.change, self.on, err));

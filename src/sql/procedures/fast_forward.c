@@ -47,6 +47,7 @@ static bergy_status fast_forward(const bergy_invocation *call, bergy_error *err)
 const bergy_procedure bergy_procedure_fast_forward = {
     .name = "fast_forward",
     .run = fast_forward,
+    .needs = BERGY_MAY_ALTER,
     .parameters = {{"table", BERGY_PARAMETER_TABLE, true},
                    {"branch", BERGY_PARAMETER_STRING, true},
                    {"to", BERGY_PARAMETER_STRING, true}},

@@ -63,6 +63,8 @@ typedef struct bergy_procedure {
     bool takes_schema;
     /* Or NULL. It gets the calls that have too many arguments, or one that only it knows. */
     const struct bergy_procedure *trino_form;
+    /* The privileges that it needs on its tables. With none, it is for administrators only. */
+    unsigned needs;
 } bergy_procedure;
 
 /**

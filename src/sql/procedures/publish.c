@@ -61,6 +61,7 @@ static bergy_status publish_changes(const bergy_invocation *call, bergy_error *e
 const bergy_procedure bergy_procedure_cherrypick_snapshot = {
     .name = "cherrypick_snapshot",
     .run = cherrypick_snapshot,
+    .needs = BERGY_MAY_ALTER,
     .parameters = {{"table", BERGY_PARAMETER_TABLE, true},
                    {"snapshot_id", BERGY_PARAMETER_INTEGER, true}},
     .columns = {{"source_snapshot_id", BERGY_TYPE_LONG}, {"current_snapshot_id", BERGY_TYPE_LONG}},
@@ -69,6 +70,7 @@ const bergy_procedure bergy_procedure_cherrypick_snapshot = {
 const bergy_procedure bergy_procedure_publish_changes = {
     .name = "publish_changes",
     .run = publish_changes,
+    .needs = BERGY_MAY_ALTER,
     .parameters = {{"table", BERGY_PARAMETER_TABLE, true},
                    {"wap_id", BERGY_PARAMETER_STRING, true}},
     .columns = {{"source_snapshot_id", BERGY_TYPE_LONG}, {"current_snapshot_id", BERGY_TYPE_LONG}},

@@ -195,6 +195,7 @@ static bergy_status rewrite_position_delete_files(const bergy_invocation *call, 
 const bergy_procedure bergy_procedure_rewrite_data_files = {
     .name = "rewrite_data_files",
     .run = rewrite_data_files,
+    .needs = BERGY_MAY_MAINTAIN,
     .parameters = {{"table", BERGY_PARAMETER_TABLE, true},
                    {"strategy", BERGY_PARAMETER_STRING},
                    {"sort_order", BERGY_PARAMETER_STRING},
@@ -212,6 +213,7 @@ const bergy_procedure bergy_procedure_rewrite_data_files = {
 const bergy_procedure bergy_procedure_optimize = {
     .name = "optimize",
     .run = optimize,
+    .needs = BERGY_MAY_MAINTAIN,
     .parameters = {{"table", BERGY_PARAMETER_TABLE, true},
                    {"file_size_threshold", BERGY_PARAMETER_STRING},
                    {"where", BERGY_PARAMETER_STRING},
@@ -221,6 +223,7 @@ const bergy_procedure bergy_procedure_optimize = {
 const bergy_procedure bergy_procedure_rewrite_position_delete_files = {
     .name = "rewrite_position_delete_files",
     .run = rewrite_position_delete_files,
+    .needs = BERGY_MAY_MAINTAIN,
     .parameters = {{"table", BERGY_PARAMETER_TABLE, true},
                    {"options", BERGY_PARAMETER_MAP},
                    {"where", BERGY_PARAMETER_STRING},

@@ -83,6 +83,7 @@ static bergy_status optimize_manifests(const bergy_invocation *call, bergy_error
 const bergy_procedure bergy_procedure_rewrite_manifests = {
     .name = "rewrite_manifests",
     .run = rewrite_manifests,
+    .needs = BERGY_MAY_MAINTAIN,
     .parameters = {{"table", BERGY_PARAMETER_TABLE, true},
                    {"use_caching", BERGY_PARAMETER_BOOLEAN},
                    {"spec_id", BERGY_PARAMETER_INTEGER},
@@ -95,5 +96,6 @@ const bergy_procedure bergy_procedure_rewrite_manifests = {
 const bergy_procedure bergy_procedure_optimize_manifests = {
     .name = "optimize_manifests",
     .run = optimize_manifests,
+    .needs = BERGY_MAY_MAINTAIN,
     .parameters = {{"table", BERGY_PARAMETER_TABLE, true}, {"dry_run", BERGY_PARAMETER_BOOLEAN}},
 };

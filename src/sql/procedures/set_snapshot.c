@@ -78,6 +78,7 @@ static bergy_status set_current_snapshot(const bergy_invocation *call, bergy_err
 const bergy_procedure bergy_procedure_rollback_to_snapshot = {
     .name = "rollback_to_snapshot",
     .run = rollback_to_snapshot,
+    .needs = BERGY_MAY_ALTER,
     .parameters = {{"table", BERGY_PARAMETER_TABLE, true},
                    {"snapshot_id", BERGY_PARAMETER_INTEGER, true}},
     .columns = {{"previous_snapshot_id", BERGY_TYPE_LONG},
@@ -88,6 +89,7 @@ const bergy_procedure bergy_procedure_rollback_to_snapshot = {
 const bergy_procedure bergy_procedure_rollback_to_timestamp = {
     .name = "rollback_to_timestamp",
     .run = rollback_to_timestamp,
+    .needs = BERGY_MAY_ALTER,
     .parameters = {{"table", BERGY_PARAMETER_TABLE, true},
                    {"timestamp", BERGY_PARAMETER_TIMESTAMP, true}},
     .columns = {{"previous_snapshot_id", BERGY_TYPE_LONG},
@@ -97,6 +99,7 @@ const bergy_procedure bergy_procedure_rollback_to_timestamp = {
 const bergy_procedure bergy_procedure_set_current_snapshot = {
     .name = "set_current_snapshot",
     .run = set_current_snapshot,
+    .needs = BERGY_MAY_ALTER,
     .parameters = {{"table", BERGY_PARAMETER_TABLE, true},
                    {"snapshot_id", BERGY_PARAMETER_INTEGER},
                    {"ref", BERGY_PARAMETER_STRING}},

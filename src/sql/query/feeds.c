@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "engine/quote.h"
+#include "sql/access/rule.h"
 #include "sql/names.h"
 #include "sql/query/hidden.h"
 #include "sql/query/state.h"
@@ -44,6 +45,7 @@ static bergy_status resolve_argument(const bergy_object **out, bergy_statement *
     BERGY_TRY(bergy_name_parse(&name, cursor.arena, text, err));
     name.text = cursor.text;
     name.offset = cursor.tokens[span.first].offset;
+    *statement = bergy_rule_needing(*statement, BERGY_MAY_SELECT);
     BERGY_TRY(bergy_switch_for_reading(statement, &name, *statement, err));
     return bergy_names_resolve(out, *statement, name, kind, err);
 }

@@ -5,6 +5,7 @@
 #include "engine/probe.h"
 #include "engine/quote.h"
 #include "engine/scan.h"
+#include "sql/access/rule.h"
 #include "sql/catalog/information_schema.h"
 #include "sql/metadata_table.h"
 #include "sql/names.h"
@@ -87,7 +88,9 @@ static bergy_status resolve_object(bergy_reference *reference, bergy_statement *
     }
     if (object->kind == BERGY_OBJECT_VIEW) {
         BERGY_TRY(bergy_txn_load_view(&reference->view, statement->txn, object->name, err));
-        return resolve_view(reference, statement, err);
+        bergy_statement *owner = bergy_rule_needing(statement, BERGY_MAY_SELECT);
+        BERGY_TRY(bergy_access_of_view(&owner->access, statement->access, object, err));
+        return resolve_view(reference, owner, err);
     }
     const bergy_metadata *metadata;
     BERGY_TRY(bergy_txn_load_table(&metadata, statement->txn, object->name, err));
@@ -234,6 +237,7 @@ static bergy_status resolve_travel(bergy_reference *reference, bergy_statement *
 bergy_status bergy_reference_resolve(bergy_reference *reference, bergy_statement *statement,
                                      bergy_error *err)
 {
+    statement = bergy_rule_needing(statement, BERGY_MAY_SELECT);
     if (resolve_name(reference, statement, err) != BERGY_OK ||
         (reference->travel && resolve_travel(reference, statement, err) != BERGY_OK))
         return bergy_name_locate(reference->mention.name, err);

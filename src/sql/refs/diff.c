@@ -45,6 +45,9 @@ static bergy_status read_side(side *out, bergy_statement *statement, bergy_arena
     if (!object || object->kind != BERGY_OBJECT_TABLE)
         return BERGY_OK;
     BERGY_TRY(bergy_history_load_table(&out->table, statement->catalog, scratch, object, err));
+    /* A count would take in the rows that a filter hides. */
+    if (!bergy_access_is_administrator(statement->access))
+        return BERGY_OK;
     if (count_live_rows(&out->rows, statement, scratch, out->table, err) != BERGY_OK)
         return bergy_wrap(err, "reading \"%s\"", bergy_name_text(scratch, object->name));
     return BERGY_OK;
@@ -119,6 +122,23 @@ static bergy_status parse(bergy_revision *from, bergy_revision *to, bergy_statem
     return bergy_sql_expect_catalog_end(statement, err);
 }
 
+/* Whether the caller may see the object where that commit has it. One that is absent may be seen.
+ */
+static bergy_status is_seen(bool *out, bergy_statement *statement, const bergy_commit *commit,
+                            const bergy_object *object, bergy_error *err)
+{
+    bergy_txn *txn;
+    *out = true;
+    if (!object || bergy_access_is_administrator(statement->access))
+        return BERGY_OK;
+    BERGY_TRY(
+        bergy_txn_begin(&txn, statement->catalog, &(bergy_txn_options){.commit = commit->id}, err));
+    bergy_status status = bergy_access_decide(out, statement->access, BERGY_ON_OBJECT(txn, object),
+                                              BERGY_MAY_SEE, err);
+    bergy_txn_free(txn);
+    return status;
+}
+
 bergy_status bergy_sql_show_diff(bergy_statement *statement, bergy_error *err)
 {
     bergy_revision from;
@@ -129,7 +149,11 @@ bergy_status bergy_sql_show_diff(bergy_statement *statement, bergy_error *err)
                                  &to.commit, err));
     bergy_values *values = start_values(statement->arena);
     for (size_t i = 0; i < changes.count; i++) {
-        if (bergy_object_change_is_implicit(changes.items[i]))
+        bool is_shown;
+        BERGY_TRY(is_seen(&is_shown, statement, &from.commit, changes.items[i].before, err));
+        if (is_shown)
+            BERGY_TRY(is_seen(&is_shown, statement, &to.commit, changes.items[i].after, err));
+        if (!is_shown || bergy_object_change_is_implicit(changes.items[i]))
             continue;
         bergy_arena scratch;
         bergy_arena_init(&scratch);

@@ -83,6 +83,10 @@ bergy_status bergy_sql_show_log(bergy_statement *statement, bergy_error *err)
     if (limit > 0)
         BERGY_TRY(bergy_history_log(&commits, statement->catalog, statement->arena,
                                     &revision.commit, (size_t)limit, err));
+    /* Messages name tables, and count rows. */
+    for (size_t i = 0; !bergy_access_is_administrator(statement->access) && i < commits.count; i++)
+        if (!bergy_text_equal(commits.items[i].author, bergy_access_user(statement->access)))
+            commits.items[i].message = NULL;
     bergy_statement_return(statement, log_values(statement->arena, commits));
     return BERGY_OK;
 }

@@ -1,4 +1,5 @@
 /* CREATE, DROP and ASSIGN of a branch or tag, and USE REFERENCE. */
+#include "catalog/access/refs.h"
 #include "sql/refs/statements.h"
 #include "sql/refs/syntax.h"
 #include "sql/session_state.h"
@@ -60,7 +61,7 @@ bergy_status bergy_sql_create_ref(bergy_statement *statement, bergy_error *err)
     bool may_exist = bergy_parser_accept(statement->parser, "IF NOT EXISTS");
     BERGY_TRY(bergy_sql_parse_ref_name(&ref.name, statement->parser, err));
     BERGY_TRY(parse_head(&ref.head, statement, "FROM", err));
-    bergy_status status = bergy_ref_create(statement->catalog, &ref, err);
+    bergy_status status = bergy_access_create_ref(statement->access, statement->catalog, &ref, err);
     if (status != BERGY_EXISTS || !may_exist) {
         report(statement, &ref, "created at ", commit_text(&ref.head));
         return status;
@@ -86,8 +87,8 @@ static bergy_status move_ref(bergy_commit *left, bergy_statement *statement, con
         BERGY_TRY(bergy_statement_check_cancelled(statement, err));
         BERGY_TRY(bergy_ref_read(&now, catalog, statement->arena, ref->name, err));
         *left = now.head;
-        status = drops ? bergy_ref_drop(catalog, ref, left, err)
-                       : bergy_ref_assign(catalog, ref, left, err);
+        status = drops ? bergy_access_drop_ref(statement->access, catalog, ref, left, err)
+                       : bergy_access_assign_ref(statement->access, catalog, ref, left, err);
     }
     return status;
 }

@@ -62,6 +62,10 @@ bergy_status bergy_merge_run(bergy_merge_result *out, bergy_arena *arena, bergy_
     if (target.is_tag)
         return bergy_fail(err, BERGY_INVALID, "cannot merge into \"%s\", which is a tag",
                           target.name);
+    BERGY_TRY(bergy_access_check(request->access, BERGY_ON_REF(target.name), BERGY_MAY_MERGE, err));
+    BERGY_TRY(bergy_access_flush(request->access, err));
+    if (!options.author)
+        options.author = bergy_access_user(request->access);
     bergy_status status = bergy_txn_begin(&txn, catalog, &options, err);
     for (int runs = 1; status == BERGY_OK; runs++) {
         status = run_once(out, arena, txn, engine, request, err);
@@ -157,7 +161,7 @@ bergy_status bergy_sql_merge_branch(bergy_statement *statement, bergy_error *err
 {
     static const char *const clauses[] = {"AT", "INTO", "IN", "ON CONFLICT", "DRY RUN", NULL};
     bergy_parser *parser = statement->parser;
-    bergy_merge_request request = {.target = BERGY_MAIN_BRANCH};
+    bergy_merge_request request = {.target = BERGY_MAIN_BRANCH, .access = statement->access};
     bergy_revision source;
     BERGY_TRY(bergy_catalog_require_own(statement->catalog, "MERGE BRANCH", err));
     if (bergy_session_in_transaction(statement->session))

@@ -11,6 +11,7 @@ typedef struct bergy_merge_request {
     const char *target;      /* A branch. */
     const char *author;      /* These two may be NULL. */
     const char *message;
+    bergy_access *access; /* It needs MERGE on the target, and nothing on what is merged. */
 } bergy_merge_request;
 
 typedef struct bergy_merge_result {

@@ -7,8 +7,10 @@
 
 bergy_txn_options bergy_switch_options(const bergy_session *session)
 {
-    return (bergy_txn_options){
-        .ref = session->ref, .commit = session->commit, .is_repeatable = session->is_repeatable};
+    return (bergy_txn_options){.ref = session->ref,
+                               .commit = session->commit,
+                               .is_repeatable = session->is_repeatable,
+                               .access = session->access};
 }
 
 static const char *home_key(const bergy_session *session)

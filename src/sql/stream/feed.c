@@ -82,6 +82,10 @@ bergy_status bergy_feed_open_stream(bergy_feed **out, bergy_statement *statement
     bergy_stream *stream = BERGY_NEW(statement->arena, bergy_stream);
     BERGY_TRY(bergy_stream_open(stream, statement->txn, object, err));
     BERGY_TRY(bergy_stream_check(stream, statement->arena, err));
+    /* Or whoever once could read a table would keep that right by owning a stream on it. */
+    BERGY_TRY(bergy_access_check(statement->access,
+                                 BERGY_ON_OBJECT(statement->txn, stream->table_object),
+                                 BERGY_MAY_SELECT, err));
     bergy_feed feed = {statement->txn, stream->table, stream->head, stream,
                        stretches_of(statement->arena, stream)};
     return keep(out, statement->arena, &feed, err);

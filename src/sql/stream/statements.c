@@ -152,6 +152,7 @@ bergy_status bergy_sql_show_streams(bergy_statement *statement, bergy_error *err
     BERGY_TRY(bergy_pattern_parse(&pattern, parser, err));
     BERGY_TRY(bergy_catalog_require_own(statement->catalog, "SHOW STREAMS", err));
     BERGY_TRY(bergy_txn_list(&streams, statement->txn, scope, BERGY_OBJECT_STREAM, err));
+    BERGY_TRY(bergy_access_filter(&streams, statement->access, statement->txn, err));
 
     const bergy_field columns[] = {
         {.name = "stream_name", .type = bergy_type_of(BERGY_TYPE_STRING)},

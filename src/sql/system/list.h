@@ -1,3 +1,4 @@
 /* Every table of the schema `system`, in alphabetical order. It is included more than once. */
+BERGY_SYSTEM_TABLE(audit_log)
 BERGY_SYSTEM_TABLE(maintenance_runs)
 BERGY_SYSTEM_TABLE(maintenance_schedules)

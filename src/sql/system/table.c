@@ -32,6 +32,12 @@ static bergy_status read_table(bergy_values **out, bergy_statement *statement,
 {
     bergy_field fields[BERGY_SYSTEM_COLUMNS_MAX];
     size_t count = 0;
+    if (!table->is_open)
+        BERGY_TRY(
+            bergy_access_check(statement->access, BERGY_ON_CATALOG, BERGY_MAY_ADMINISTER, err));
+    bergy_access_note(statement->access,
+                      bergy_text_format(statement->arena, BERGY_SYSTEM_SCHEMA ".%s", table->name),
+                      true);
     for (; table->columns[count].name; count++)
         fields[count] = (bergy_field){.name = table->columns[count].name,
                                       .type = bergy_type_of(table->columns[count].type)};

@@ -22,6 +22,8 @@ typedef struct bergy_system_table {
         const char *name;
         bergy_type_kind type;
     } columns[BERGY_SYSTEM_COLUMNS_MAX + 1];
+    /* `read` gives each caller only their own rows. Otherwise it is for administrators only. */
+    bool is_open;
 } bergy_system_table;
 
 /** Whether a name as the user spelt it is that of the schema. */

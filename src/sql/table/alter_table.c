@@ -1,3 +1,4 @@
+#include "sql/access/rule.h"
 #include "sql/call.h"
 #include "sql/names.h"
 #include "sql/refs/switch.h"
@@ -134,7 +135,11 @@ bergy_status bergy_sql_alter_table(bergy_statement *statement, bergy_error *err)
     clause chosen;
 
     BERGY_TRY(bergy_parser_expect(statement->parser, "ALTER TABLE", err));
+    statement->needs = BERGY_MAY_SEE;
     BERGY_TRY(parse_table(&table, statement, err));
+    /* A procedure has a rule of its own. */
+    if (table && !bergy_parser_peek(statement->parser, "EXECUTE"))
+        BERGY_TRY(bergy_rule_require(statement, table->name, BERGY_MAY_ALTER, err));
     if (bergy_parser_accept(statement->parser, "RENAME TO"))
         return table ? rename_table(statement, table, err) : BERGY_OK;
     if (bergy_parser_accept(statement->parser, "EXECUTE"))

@@ -1,6 +1,7 @@
 #include "sql/table/definition.h"
 
 #include "format/column_properties.h"
+#include "sql/access/rule.h"
 #include "sql/create.h"
 #include "sql/names.h"
 #include "sql/refs/switch.h"
@@ -13,6 +14,7 @@ static bergy_status parse_like(const bergy_metadata **out, bergy_draft *draft,
     bergy_name exact;
 
     BERGY_TRY(bergy_parser_name(&name, statement->parser, err));
+    statement = bergy_rule_needing(statement, BERGY_MAY_SEE);
     BERGY_TRY(bergy_switch_for_reading(&statement, &name, statement, err));
     BERGY_TRY(bergy_names_table(&exact, out, statement, name, err));
     const bergy_type *root = (*out)->schema->root;
