@@ -238,6 +238,7 @@ void *bergy_exchange_begin(void *context, const char *target, struct MHD_Connect
     self->request = (bergy_request){
         .arena = arena,
         .service = &self->server->options.service,
+        .scheme = self->server->scheme,
         .caller.address = bergy_address_host(arena, peer),
         .target = bergy_text_copy(arena, target ? target : ""),
     };

@@ -38,6 +38,7 @@ typedef struct bergy_request {
     bergy_arena *arena; /* Lives until the response has been sent. */
     const bergy_service *service;
     bergy_http_caller caller;
+    const char *scheme; /* "http" or "https". */
     const char *method;
     const char *target;     /* The path and the query, as they were sent. */
     bergy_strings segments; /* The path, split at slashes before it was decoded. */
@@ -102,5 +103,6 @@ typedef struct bergy_api {
 extern const bergy_api bergy_api_health;
 extern const bergy_api bergy_api_nessie;
 extern const bergy_api bergy_api_rest;
+extern const bergy_api bergy_api_trino;
 
 #endif

@@ -357,6 +357,7 @@ bergy_status bergy_sql_insert(bergy_statement *statement, bergy_error *err)
         BERGY_TRY(bergy_overwrite(&count, statement, &self.target, &self.source, err));
     else
         BERGY_TRY(bergy_write_append(&count, statement, &self.target, &self.source, err));
+    bergy_statement_count_rows(statement, count);
     bergy_statement_report(statement, "%" PRId64 " row%s inserted", count, count == 1 ? "" : "s");
     return BERGY_OK;
 }

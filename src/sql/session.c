@@ -259,7 +259,7 @@ static bergy_status run(bergy_result *out, bergy_session *session, bergy_script 
     else
         (void)bergy_access_flush(session->access, &ignored);
     if (status == BERGY_OK) {
-        *out = (bergy_result){statement->rows, statement->message};
+        *out = (bergy_result){statement->rows, statement->message, statement->effect};
         return BERGY_OK;
     }
     if (statement->parser->count > 0 && status != BERGY_CANCELLED)
@@ -286,6 +286,11 @@ bergy_status bergy_session_run(bergy_result *out, bergy_session *session,
 void bergy_session_cancel(bergy_session *session)
 {
     bergy_engine_interrupt(session->engine);
+}
+
+bool bergy_session_is_cancelled(const bergy_session *session)
+{
+    return bergy_engine_is_interrupted(session->engine);
 }
 
 double bergy_session_progress(bergy_session *session)
@@ -334,6 +339,21 @@ void bergy_session_completions(bergy_strings *out, bergy_arena *arena, bergy_ses
     complete_objects(out, arena, session, txn, BERGY_OBJECT_RELATION);
     if (txn != session->transaction.txn)
         bergy_txn_free(txn);
+}
+
+const char *bergy_session_reference(bergy_arena *arena, const bergy_session *session)
+{
+    if (!session->commit)
+        return bergy_text_copy(arena, session->ref);
+    /* A commit that was named alone counts as main's, but need not be on it. */
+    if (bergy_text_equal(session->ref, BERGY_MAIN_BRANCH))
+        return bergy_text_copy(arena, session->commit);
+    return bergy_text_format(arena, "%s#%s", session->ref, session->commit);
+}
+
+void bergy_session_use_trino_types(bergy_session *session)
+{
+    session->uses_trino_types = true;
 }
 
 bergy_name bergy_session_namespace(const bergy_session *session)

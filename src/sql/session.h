@@ -29,6 +29,12 @@ bool bergy_session_is_confined(const bergy_session *session);
 bergy_status bergy_session_use_reference(bergy_session *session, const char *text,
                                          bergy_error *err);
 
+/** The session's ref and commit, as that takes them. */
+const char *bergy_session_reference(bergy_arena *arena, const bergy_session *session);
+
+/** Have information_schema spell types as Trino does. */
+void bergy_session_use_trino_types(bergy_session *session);
+
 /** Statements separated by semicolons. Start one as `{.text = text}`. */
 typedef struct bergy_script {
     const char *text;
@@ -41,10 +47,19 @@ bool bergy_script_has_next(const bergy_script *script);
 /** Whether `text` ends in a semicolon outside quotes and comments, or holds no token at all. */
 bool bergy_script_is_complete(const char *text);
 
+/** What a statement did, for a client that keeps count of rows, or keeps the settings itself. */
+typedef struct bergy_statement_effect {
+    bool has_row_count;
+    int64_t row_count;   /* Inserted, updated and deleted. */
+    const char *setting; /* That SET or RESET changed, or NULL. */
+    const char *value;   /* NULL for its default. */
+} bergy_statement_effect;
+
 /** The session owns it. It lasts until the next statement or bergy_session_finish(). */
 typedef struct bergy_result {
     bergy_rows *rows;    /* NULL if the statement gives none. */
     const char *message; /* Such as "3 rows inserted", or NULL. */
+    bergy_statement_effect effect;
 } bergy_result;
 
 /**
@@ -69,6 +84,7 @@ bool bergy_session_in_transaction(const bergy_session *session);
 
 /** Make the running statement, or the reading of its rows, fail with BERGY_CANCELLED. */
 void bergy_session_cancel(bergy_session *session);
+bool bergy_session_is_cancelled(const bergy_session *session);
 /** The part of the running query that is done, from 0 to 1; negative if unknown. */
 double bergy_session_progress(bergy_session *session);
 

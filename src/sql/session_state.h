@@ -21,6 +21,7 @@ struct bergy_session {
     bergy_name default_namespace;
     BERGY_VECTOR(bergy_temporary_view) temporary_views;
     bool is_pruning_off;
+    bool uses_trino_types;
     bergy_transaction transaction;
     bool overwrites_dynamically;
     const char *wap_id; /* At most one of these two is not NULL. */

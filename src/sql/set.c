@@ -109,6 +109,7 @@ static bergy_status set_wap(bergy_statement *statement, const char *setting, con
 
 static bergy_status reset(bergy_statement *statement, const char *setting, bergy_error *err)
 {
+    statement->effect.setting = setting;
     if (bergy_text_equal(setting, PRUNING))
         return set_pruning(statement, "true", err);
     if (bergy_text_equal(setting, OVERWRITE_MODE))
@@ -177,6 +178,7 @@ bergy_status bergy_sql_set(bergy_statement *statement, bergy_error *err)
         value = bergy_span_text(bergy_parser_rest(parser)); /* Spark's bare Europe/Oslo. */
     else
         BERGY_TRY(bergy_parser_literal(&value, parser, err));
+    statement->effect = (bergy_statement_effect){.setting = setting, .value = value};
     if (bergy_text_equal(setting, PRUNING))
         return set_pruning(statement, value, err);
     if (bergy_text_equal(setting, OVERWRITE_MODE))

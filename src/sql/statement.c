@@ -18,6 +18,12 @@ void bergy_statement_set_progress(bergy_statement *statement, double done, doubl
     statement->session->progress_done = done;
 }
 
+void bergy_statement_count_rows(bergy_statement *statement, int64_t count)
+{
+    statement->effect.has_row_count = count >= 0;
+    statement->effect.row_count = count;
+}
+
 void bergy_statement_return(bergy_statement *statement, const bergy_values *values)
 {
     statement->rows = bergy_rows_from_values(values);

@@ -23,6 +23,7 @@ struct bergy_statement {
     bergy_parser *parser; /* At the statement's first token: the keywords are not yet taken. */
     const char *message;  /* A handler may set these two. The session closes the rows. */
     bergy_rows *rows;
+    bergy_statement_effect effect;
     bergy_access *access; /* Whose rights apply: the caller's or, in a view, its owner's. */
     unsigned needs;       /* On what it names. See sql/access/rule.h. */
 
@@ -43,6 +44,9 @@ void bergy_statement_report(bergy_statement *statement, const char *format, ...)
  * engine's next query stands for, both from 0 to 1.
  */
 void bergy_statement_set_progress(bergy_statement *statement, double done, double share);
+
+/** Say how many rows it changed. A negative count is unknown. */
+void bergy_statement_count_rows(bergy_statement *statement, int64_t count);
 
 /** Make `values`, which live in the statement's arena, its result. */
 void bergy_statement_return(bergy_statement *statement, const bergy_values *values);

@@ -1,8 +1,10 @@
 #include "sql/catalog/information_schema.h"
 
 #include "sql/catalog/listing.h"
+#include "sql/catalog/trino_type.h"
 #include "sql/names.h"
 #include "sql/query/reference.h"
+#include "sql/session_state.h"
 #include "sql/table/type_syntax.h"
 
 #define RELATION_COLUMNS "table_catalog", "table_schema", "table_name"
@@ -12,7 +14,7 @@ enum {
 };
 
 /* `row` starts with the object's catalog, its schema and, unless it is a schema, its name. */
-typedef bergy_status row_maker(bergy_values *out, bergy_cell *row, bergy_txn *txn,
+typedef bergy_status row_maker(bergy_values *out, bergy_cell *row, bergy_statement *statement,
                                const bergy_object *object, bergy_error *err);
 
 typedef struct system_table {
@@ -22,50 +24,52 @@ typedef struct system_table {
     const char *columns[COLUMNS_MAX + 1];
 } system_table;
 
-static bergy_status add_schema(bergy_values *out, bergy_cell *row, bergy_txn *txn,
+static bergy_status add_schema(bergy_values *out, bergy_cell *row, bergy_statement *statement,
                                const bergy_object *object, bergy_error *err)
 {
-    (void)txn;
+    (void)statement;
     (void)object;
     (void)err;
     bergy_values_add(out, row);
     return BERGY_OK;
 }
 
-static bergy_status add_table(bergy_values *out, bergy_cell *row, bergy_txn *txn,
+static bergy_status add_table(bergy_values *out, bergy_cell *row, bergy_statement *statement,
                               const bergy_object *object, bergy_error *err)
 {
-    (void)txn;
+    (void)statement;
     (void)err;
     row[3] = bergy_cell_text(object->kind == BERGY_OBJECT_VIEW ? "VIEW" : "BASE TABLE");
     bergy_values_add(out, row);
     return BERGY_OK;
 }
 
-static bergy_status add_view(bergy_values *out, bergy_cell *row, bergy_txn *txn,
+static bergy_status add_view(bergy_values *out, bergy_cell *row, bergy_statement *statement,
                              const bergy_object *object, bergy_error *err)
 {
     const bergy_view *view;
-    BERGY_TRY(bergy_txn_load_view(&view, txn, object->name, err));
+    BERGY_TRY(bergy_txn_load_view(&view, statement->txn, object->name, err));
     const bergy_view_sql *text = bergy_view_sql_for(view->version, BERGY_VIEW_DIALECT);
     row[3] = bergy_cell_text(text ? bergy_text_copy(out->arena, text->sql) : NULL);
     bergy_values_add(out, row);
     return BERGY_OK;
 }
 
-static bergy_status add_columns(bergy_values *out, bergy_cell *row, bergy_txn *txn,
+static bergy_status add_columns(bergy_values *out, bergy_cell *row, bergy_statement *statement,
                                 const bergy_object *object, bergy_error *err)
 {
     bergy_arena *arena = out->arena;
     bergy_relation relation;
-    BERGY_TRY(bergy_relation_load(&relation, txn, object, err));
+    BERGY_TRY(bergy_relation_load(&relation, statement->txn, object, err));
     for (size_t i = 0; i < relation.schema->root->field_count; i++) {
         const bergy_field *field = &relation.schema->root->fields[i];
         row[3] = bergy_cell_text(bergy_text_copy(arena, field->name));
         row[4] = bergy_cell_integer((int64_t)i + 1);
         row[5] = bergy_cell_text(bergy_listing_default(arena, field));
         row[6] = bergy_cell_text(field->required ? "NO" : "YES");
-        row[7] = bergy_cell_text(bergy_syntax_type_text(arena, field->type));
+        row[7] = bergy_cell_text(statement->session->uses_trino_types
+                                     ? bergy_trino_type_text(arena, field->type)
+                                     : bergy_syntax_type_text(arena, field->type));
         row[8] = bergy_cell_text(bergy_text_copy(arena, field->doc));
         bergy_values_add(out, row);
     }
@@ -96,13 +100,19 @@ static bergy_values *start_rows(bergy_arena *arena, const system_table *table)
     return bergy_values_new(arena, fields, count);
 }
 
+bergy_status bergy_information_schema_objects(bergy_objects *out, bergy_statement *statement,
+                                              bergy_object_kind kinds, bergy_error *err)
+{
+    BERGY_TRY(bergy_txn_list_all(out, statement->txn, (bergy_name){0}, kinds, err));
+    return bergy_access_filter(out, statement->access, statement->txn, err);
+}
+
 static bergy_status read_table(bergy_values **out, bergy_statement *statement,
                                const system_table *table, bergy_error *err)
 {
     bergy_arena *arena = statement->arena;
     bergy_objects objects;
-    BERGY_TRY(bergy_txn_list_all(&objects, statement->txn, (bergy_name){0}, table->kinds, err));
-    BERGY_TRY(bergy_access_filter(&objects, statement->access, statement->txn, err));
+    BERGY_TRY(bergy_information_schema_objects(&objects, statement, table->kinds, err));
     *out = start_rows(arena, table);
     for (size_t i = 0; i < objects.count; i++) {
         bergy_name name = objects.items[i]->name;
@@ -113,7 +123,7 @@ static bergy_status read_table(bergy_values **out, bergy_statement *statement,
             bergy_cell_text(bergy_text_copy(arena, bergy_name_last(name))),
         };
         BERGY_TRY(bergy_statement_check_cancelled(statement, err));
-        BERGY_TRY(table->add_rows(*out, row, statement->txn, objects.items[i], err));
+        BERGY_TRY(table->add_rows(*out, row, statement, objects.items[i], err));
     }
     return BERGY_OK;
 }

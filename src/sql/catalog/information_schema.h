@@ -10,6 +10,10 @@
 bergy_status bergy_information_schema_read(bergy_values **out, bergy_statement *statement,
                                            bergy_name name, bergy_error *err);
 
+/** Every object of those kinds that these tables, and those for JDBC, show. */
+bergy_status bergy_information_schema_objects(bergy_objects *out, bergy_statement *statement,
+                                              bergy_object_kind kinds, bergy_error *err);
+
 /** The names of its tables. */
 bergy_strings bergy_information_schema_tables(bergy_arena *arena);
 

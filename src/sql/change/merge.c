@@ -282,6 +282,8 @@ bergy_status bergy_sql_merge(bergy_statement *statement, bergy_error *err)
     BERGY_TRY(bergy_row_change_run(&self.change, err));
     bergy_merge_source_release(&self.source, &self.change);
     int64_t inserted = self.change.inserted_count;
+    bergy_statement_count_rows(statement,
+                               inserted + self.change.updated_count + self.change.deleted_count);
     bergy_statement_report(
         statement, "%" PRId64 " row%s inserted, %" PRId64 " updated, %" PRId64 " deleted", inserted,
         inserted == 1 ? "" : "s", self.change.updated_count, self.change.deleted_count);

@@ -50,6 +50,7 @@ static bergy_status run(bergy_row_change *change, bergy_action action, bergy_err
     BERGY_PUSH(statement->arena, &change->actions, action);
     BERGY_TRY(bergy_row_change_run(change, err));
     int64_t count = change->deleted_count + change->updated_count;
+    bergy_statement_count_rows(statement, count);
     if (count < 0)
         bergy_statement_report(statement, "rows deleted by key");
     else

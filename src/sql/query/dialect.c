@@ -107,12 +107,27 @@ static const char *decimal_sql(bergy_arena *arena, const char *text)
                             point ? strlen(point + 1) : 0);
 }
 
+/* Trino puts a space before an offset, and DuckDB would then take it for a zone's name. */
+static void translate_zoned_timestamp(bergy_draft *draft, size_t at, const char *value)
+{
+    const char *space = strrchr(value, ' ');
+    draft->pieces[at].text = "TIMESTAMPTZ";
+    if (!space || (space[1] != '+' && space[1] != '-'))
+        return;
+    bergy_arena *arena = draft->parser.arena;
+    const char *joined = bergy_text_format(arena, "%.*s%s", (int)(space - value), value, space + 1);
+    draft->pieces[at + 1].text = bergy_quote_text(arena, "%L", joined);
+}
+
 /* A word, then a string. */
 static void translate_typed_literal(bergy_draft *draft, size_t at)
 {
     const char *value = bergy_draft_value(draft, at + 1);
     if (bergy_draft_is(draft, at, "TIMESTAMP") && names_zone(value))
-        draft->pieces[at].text = "TIMESTAMPTZ";
+        translate_zoned_timestamp(draft, at, value);
+    else if (bergy_draft_is(draft, at, "TIME") && strpbrk(value, "+-") &&
+             !bergy_draft_is(draft, at - 1, "AT"))
+        draft->pieces[at].text = "TIMETZ";
     else if (bergy_draft_is(draft, at, "DECIMAL") && is_plain_decimal(value))
         bergy_draft_replace(draft, at, at + 2, decimal_sql(draft->parser.arena, value));
     else if (bergy_draft_is(draft, at, "TIMESTAMP_LTZ") ||
@@ -215,6 +230,10 @@ static void translate_word(bergy_draft *draft, size_t at)
         draft->pieces[at].text = "list_value";
     else if (bergy_draft_is(draft, at, "MAP (") && !draft->pieces[at + 1].text)
         translate_map(draft, at + 1);
+    else if (bergy_draft_is(draft, at, "NAN ( )"))
+        bergy_draft_replace(draft, at, at + 3, "CAST('NaN' AS DOUBLE)");
+    else if (bergy_draft_is(draft, at, "INFINITY ( )"))
+        bergy_draft_replace(draft, at, at + 3, "CAST('Infinity' AS DOUBLE)");
     else if (bergy_draft_is(draft, at, "CURRENT_TIMESTAMP ( )"))
         bergy_draft_replace(draft, at + 1, at + 3, "");
     else if (bergy_draft_kind(draft, at + 1) == BERGY_TOKEN_STRING)

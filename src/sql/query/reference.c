@@ -7,6 +7,7 @@
 #include "engine/scan.h"
 #include "sql/access/rule.h"
 #include "sql/catalog/information_schema.h"
+#include "sql/catalog/jdbc.h"
 #include "sql/metadata_table.h"
 #include "sql/names.h"
 #include "sql/refs/switch.h"
@@ -208,6 +209,8 @@ static bergy_status resolve_name(bergy_reference *reference, bergy_statement *st
         return resolve_suffix(reference, statement, object, err);
     reference->kind = BERGY_REFERENCE_INFORMATION_SCHEMA;
     BERGY_TRY(bergy_system_table_read(&reference->values, statement, name, err));
+    if (!reference->values)
+        BERGY_TRY(bergy_jdbc_read(&reference->values, statement, name, err));
     if (reference->values)
         return BERGY_OK;
 

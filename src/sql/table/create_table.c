@@ -150,6 +150,7 @@ bergy_status bergy_sql_create_table(bergy_statement *statement, bergy_error *err
     BERGY_TRY(bergy_target_main(&target, statement, name, err));
     BERGY_TRY(bergy_write_append(&rows, statement, &target, &source, err));
     BERGY_TRY(bergy_query_consume_streams(statement, err));
+    bergy_statement_count_rows(statement, rows);
     bergy_statement_report(statement, "table %s %s with %" PRId64 " row%s", shown, done, rows,
                            rows == 1 ? "" : "s");
     return BERGY_OK;
