@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "engine/quote.h"
+#include "sql/access/rule.h"
 #include "sql/refs/switch.h"
 
 /* Words that DuckDB, Spark or Trino does not take for a bare name. */
@@ -110,9 +111,8 @@ static bergy_status look_up(const bergy_object **out, bergy_statement *statement
     /* The transaction checks changes to a namespace, and a search for one shows nothing. */
     if (!*out || (kinds == BERGY_OBJECT_NAMESPACE && !required))
         return BERGY_OK;
-    return bergy_access_check(statement->access, BERGY_ON_OBJECT(statement->txn, *out),
-                              kinds == BERGY_OBJECT_NAMESPACE ? BERGY_MAY_SEE : statement->needs,
-                              err);
+    return bergy_rule_check(
+        statement, *out, kinds == BERGY_OBJECT_NAMESPACE ? BERGY_MAY_SEE : statement->needs, err);
 }
 
 bergy_status bergy_names_resolve(const bergy_object **out, bergy_statement *statement,

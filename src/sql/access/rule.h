@@ -12,6 +12,10 @@
 bergy_status bergy_rule_apply(bergy_statement *statement, const char *action, unsigned needs,
                               bergy_error *err);
 
+/** For an object that the statement has found in its transaction. */
+bergy_status bergy_rule_check(bergy_statement *statement, const bergy_object *object,
+                              unsigned needs, bergy_error *err);
+
 /** A copy of the statement, in its arena, whose names need other privileges. */
 bergy_statement *bergy_rule_needing(const bergy_statement *statement, unsigned needs);
 
