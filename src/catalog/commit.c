@@ -5,6 +5,8 @@
 #include "base/system.h"
 #include "catalog/access/guard.h"
 #include "catalog/client/mirror.h"
+#include "catalog/collect/intact.h"
+#include "catalog/collect/record.h"
 #include "catalog/internal.h"
 #include "table/layout.h"
 #include "table/metadata_file.h"
@@ -19,6 +21,7 @@ typedef struct attempt {
     const char *id;
     const char *message;
     bergy_commit held; /* The newest commit that all the steps held on. */
+    int64_t epoch;     /* Of garbage collection, when its files were checked. */
     bool is_stale;     /* It lost a race, and may be made again. */
     /* It does all its work while the store keeps every other writer waiting, so it cannot lose. */
     bool is_exclusive;
@@ -128,11 +131,24 @@ bool bergy_status_is_clash(bergy_status status)
            status != BERGY_CANCELLED && status != BERGY_DENIED;
 }
 
+static bergy_status check_files(const attempt *try, bergy_error *err)
+{
+    bergy_txn *txn = try->txn;
+    bergy_status status = bergy_intact_drafts(txn, try->epoch, err);
+    if (status != BERGY_NOT_FOUND)
+        return status;
+    /* A statement that runs again writes its files anew. */
+    txn->was_overtaken = txn->options.is_repeatable;
+    return bergy_fail(err, BERGY_CONFLICT, "cannot commit: %s", err->message);
+}
+
 /* Bring the drafts up to `head`, and write their metadata files. */
 static bergy_status prepare(attempt *try, const bergy_commit *head, bergy_error *err)
 {
     bergy_txn *txn = try->txn;
-    bool must_rebase = try->is_stale;
+    /* After a collection, the check of files can rely on the head, but not on an older base. */
+    bool must_rebase = try->is_stale || (try->epoch != txn->epoch && head->root != txn->base.root);
+    txn->catalog->epoch = try->epoch;
     try->is_stale = false;
     if (!must_rebase)
         BERGY_TRY(has_moved(&must_rebase, txn, head, err));
@@ -143,6 +159,7 @@ static bergy_status prepare(attempt *try, const bergy_commit *head, bergy_error 
     }
     try->held = *head;
     try->is_void = txn->drafts.entries.count == 0 && !txn->merge_source.id;
+    BERGY_TRY(check_files(try, err));
     return write_all_metadata(txn, err);
 }
 
@@ -156,9 +173,13 @@ static bergy_status catch_up(attempt *try, const bergy_commit *head, bergy_error
         bergy_commit kept = {0};
         if (head->id)
             BERGY_TRY(store->ops->read_commit(&kept, store, &txn->arena, head->id, err));
+        BERGY_TRY(bergy_epoch_read(&try->epoch, store, err));
         BERGY_TRY(prepare(try, &kept, err));
     } else {
+        int64_t epoch;
+        BERGY_TRY(bergy_epoch_read(&epoch, try->txn->catalog->store, err));
         BERGY_TRY(has_moved(&try->is_stale, try->txn, head, err));
+        try->is_stale |= epoch != try->epoch;
     }
     if (try->is_stale || try->is_void)
         return bergy_fail(err, BERGY_CONFLICT, "another commit came first");
@@ -187,6 +208,7 @@ static bergy_status build_batch(bergy_store_batch *batch, const bergy_commit *he
     if (txn->catalog->is_warehouse_new)
         bergy_warehouse_remember(batch, txn->catalog);
     bergy_guard_store_owners(batch, txn);
+    bergy_collect_note_steps(batch, txn);
     if (txn->receipt.key)
         batch->receipt = (bergy_receipt){txn->receipt.key, try->id, txn->receipt.expires_ms,
                                          bergy_json_text(batch->arena, txn->receipt_body)};
@@ -219,6 +241,7 @@ static bergy_status make_attempt(attempt *try, bergy_error *err)
     bergy_store *store = txn->catalog->store;
     if (!try->is_exclusive) {
         bergy_commit head;
+        BERGY_TRY(bergy_epoch_read(&try->epoch, store, err)); /* Before the head. */
         BERGY_TRY(store->ops->read_ref(&head, store, &txn->arena, txn->options.ref, err));
         BERGY_TRY(prepare(try, &head, err));
         if (try->is_void)

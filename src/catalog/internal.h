@@ -23,6 +23,7 @@ struct bergy_catalog {
     bergy_io *io;
     bergy_store *store;
     bergy_cache *cache;
+    _Atomic int64_t epoch;       /* Of garbage collection, as a commit last saw it. */
     struct bergy_client *client; /* Set for a REST catalog, whose store refuses every call. */
     struct bergy_vended *vended; /* Its storage. */
 };
@@ -70,7 +71,9 @@ typedef struct bergy_step {
     bool creates;
     bool may_exist;
     bool drops;
-    const char *claim; /* The location that it creates, or NULL. */
+    bool purges;
+    const char *foreign_location; /* One that is never the lake's from this step on. */
+    const char *claim;            /* The location that it creates, or NULL. */
     /* What its last run did, to tell a REST catalog. */
     bool found_existing;
     bergy_contents base;
@@ -101,6 +104,7 @@ struct bergy_txn {
     bergy_commit merge_source;   /* The second parent, if it has an id. */
     bergy_commit merge_target;   /* The base that the merge was worked out on. */
     const char *made_commit;
+    int64_t epoch; /* One that garbage collection had before it began. */
     bool was_overtaken;
     bool has_turn;
     bergy_arena turn; /* Releasing it ends the turn. */
@@ -164,6 +168,8 @@ void bergy_txn_remove_attempt_files(bergy_txn *txn);
 /** Leave the open state, and clean up as the new one allows. */
 void bergy_txn_finish(bergy_txn *txn, bergy_txn_state state);
 
+/** A resolved location, without the symbolic links in a local one. */
+const char *bergy_real_location(bergy_arena *arena, const char *location);
 /** `*out` is the resolved `location` if the lake may call it its own, and else NULL. */
 bergy_status bergy_txn_claim(const char **out, bergy_txn *txn, const char *location,
                              const char *uuid, bergy_error *err);

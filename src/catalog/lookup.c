@@ -182,6 +182,8 @@ bergy_status bergy_txn_contents(bergy_contents *out, bergy_txn *txn, const bergy
     if (bergy_cache_load(out, txn->catalog->cache, arena, object, err) == BERGY_OK)
         return BERGY_OK;
     /* A caller must not take a table with a lost file for one that does not exist. */
+    if (err->code == BERGY_NOT_FOUND && txn->options.commit)
+        bergy_error_prefix(err, "its files are gone, as after garbage collection");
     if (err->code == BERGY_NOT_FOUND)
         err->code = BERGY_CORRUPT;
     return bergy_wrap(err, "loading %s \"%s\"", bergy_object_kind_name(object->kind),

@@ -121,6 +121,18 @@ const char *bergy_catalog_new_id(bergy_arena *arena)
     return bergy_buffer_text(&id);
 }
 
+const bergy_object *bergy_object_copy(bergy_arena *arena, const bergy_object *object)
+{
+    if (!object)
+        return NULL;
+    bergy_object *copy = bergy_arena_copy(arena, object, sizeof *object);
+    copy->id = bergy_text_copy(arena, object->id);
+    copy->name = bergy_name_copy(arena, object->name);
+    copy->metadata_location = bergy_text_copy(arena, object->metadata_location);
+    copy->properties = object->properties ? bergy_json_copy(arena, object->properties) : NULL;
+    return copy;
+}
+
 bergy_bytes bergy_object_encode(bergy_arena *arena, const bergy_object *object)
 {
     bergy_json *json = bergy_json_object(arena);

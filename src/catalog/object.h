@@ -32,6 +32,8 @@ bergy_key_parts bergy_key_split(bergy_arena *arena, bergy_bytes key);
 /** For an object or a commit: 32 random hex digits. */
 const char *bergy_catalog_new_id(bergy_arena *arena);
 
+/** NULL gives NULL. */
+const bergy_object *bergy_object_copy(bergy_arena *arena, const bergy_object *object);
 bergy_bytes bergy_object_encode(bergy_arena *arena, const bergy_object *object);
 bergy_status bergy_object_read(const bergy_object **out, bergy_arena *arena, bergy_store *store,
                                int64_t record, bergy_error *err);

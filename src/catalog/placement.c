@@ -129,6 +129,12 @@ static const char *real_place(bergy_arena *arena, const char *location)
     return realpath(path, real) ? bergy_text_copy(arena, real) : path;
 }
 
+const char *bergy_real_location(bergy_arena *arena, const char *location)
+{
+    const char *place = real_place(arena, location);
+    return *place == '/' ? bergy_text_format(arena, "file://%s", place) : place;
+}
+
 static bergy_status check_claims(bergy_txn *txn, bergy_arena *scratch, const char *location,
                                  bool of_dropped_objects, bergy_error *err)
 {

@@ -4,6 +4,7 @@
 
 #include "base/calendar.h"
 #include "catalog/access/rules.h"
+#include "catalog/collect/record.h"
 #include "catalog/history.h"
 #include "catalog/internal.h"
 #include "catalog/revive.h"
@@ -15,6 +16,7 @@
 
 enum {
     COMMIT_PREFIX_SIZE_MIN = 8,
+    COLLECTIONS_OUTRUN_MAX = 100,
 };
 
 const char *bergy_ref_kind_name(bool is_tag)
@@ -95,23 +97,42 @@ bergy_status bergy_ref_list(bergy_refs *out, bergy_catalog *catalog, bergy_arena
     return read_refs(out, catalog, arena, NULL, err);
 }
 
+/* The commit's files are checked again whenever garbage collection has come in between. */
+static bergy_status point_ref(bergy_catalog *catalog, bergy_ref_edit edit,
+                              const bergy_commit *commit, bergy_error *err)
+{
+    int64_t epoch;
+    BERGY_TRY(bergy_epoch_read(&epoch, catalog->store, err));
+    for (int attempt = 1;; attempt++) {
+        bergy_item_edit check = bergy_epoch_check(epoch);
+        bergy_error ignored;
+        edit.ref.commit_id = commit->id;
+        edit.check = &check;
+        bergy_status status = bergy_revive(catalog, (bergy_revival){.commit = commit}, err);
+        if (status == BERGY_OK)
+            status = bergy_store_edit_ref(catalog->store, edit, err);
+        if ((status != BERGY_CONFLICT && status != BERGY_NOT_FOUND) ||
+            attempt == COLLECTIONS_OUTRUN_MAX ||
+            bergy_epoch_read(&epoch, catalog->store, &ignored) != BERGY_OK ||
+            epoch == check.version)
+            return status;
+    }
+}
+
 static bergy_status edit_ref(bergy_catalog *catalog, bergy_ref_action action, const bergy_ref *ref,
                              const bergy_commit *expected, bergy_error *err)
 {
     bergy_ref_edit edit = {action, {ref->name, ref->is_tag}, expected};
     BERGY_TRY(bergy_catalog_require_own(catalog, FEATURE, err));
     BERGY_TRY(check_name(ref->name, err));
-    if (action != BERGY_REF_DROP) {
-        edit.ref.commit_id = ref->head.id;
-        BERGY_TRY(bergy_revive(catalog, (bergy_revival){.commit = &ref->head}, err));
-    }
     bergy_arena scratch;
     bergy_arena_init(&scratch);
     /* A ref has no identity but its name, so its grants must not outlast it. */
     if (action != BERGY_REF_ASSIGN)
         edit.rules = bergy_rules_reset(&scratch, BERGY_ON_REF(ref->name),
                                        action == BERGY_REF_CREATE ? ref->creator : NULL);
-    bergy_status status = bergy_store_edit_ref(catalog->store, edit, err);
+    bergy_status status = action == BERGY_REF_DROP ? bergy_store_edit_ref(catalog->store, edit, err)
+                                                   : point_ref(catalog, edit, &ref->head, err);
     bergy_arena_release(&scratch);
     if (status == BERGY_COMMIT_UNKNOWN)
         return bergy_wrap(err, "%s \"%s\" may or may not have been changed",

@@ -132,18 +132,6 @@ static bergy_status run_replace(bergy_txn *txn, bergy_step *step, bergy_error *e
     return status;
 }
 
-static const bergy_object *copy_object(bergy_arena *arena, const bergy_object *object)
-{
-    if (!object)
-        return NULL;
-    bergy_object *copy = bergy_arena_copy(arena, object, sizeof *object);
-    copy->id = bergy_text_copy(arena, object->id);
-    copy->name = bergy_name_copy(arena, object->name);
-    copy->metadata_location = bergy_text_copy(arena, object->metadata_location);
-    copy->properties = object->properties ? bergy_json_copy(arena, object->properties) : NULL;
-    return copy;
-}
-
 bergy_status bergy_txn_replace_objects(bergy_txn *txn, bergy_object_changes changes,
                                        bergy_error *err)
 {
@@ -153,8 +141,8 @@ bergy_status bergy_txn_replace_objects(bergy_txn *txn, bergy_object_changes chan
     BERGY_TRY(bergy_guard_replacement(txn, changes, err));
     for (size_t i = 0; i < changes.count; i++)
         BERGY_PUSH(arena, kept,
-                   (bergy_object_change){copy_object(arena, changes.items[i].before),
-                                         copy_object(arena, changes.items[i].after)});
+                   (bergy_object_change){bergy_object_copy(arena, changes.items[i].before),
+                                         bergy_object_copy(arena, changes.items[i].after)});
     return bergy_txn_stage(txn, (bergy_step){run_replace, .context = kept}, err);
 }
 

@@ -1,5 +1,7 @@
 #include "catalog/revive.h"
 
+#include "catalog/collect/intact.h"
+#include "catalog/collect/record.h"
 #include "catalog/history.h"
 
 static bergy_status check_commit(bergy_catalog *catalog, const char *id, bergy_error *err)
@@ -29,8 +31,15 @@ static bergy_status check_snapshot(bergy_catalog *catalog, const bergy_snapshot 
 
 bergy_status bergy_revive(bergy_catalog *catalog, bergy_revival revival, bergy_error *err)
 {
-    if (revival.commit)
-        return check_commit(catalog, revival.commit->id, err);
-    return check_snapshot(catalog, revival.table ? revival.table->current_snapshot : revival.offset,
-                          err);
+    int64_t epoch;
+    const bergy_snapshot *snapshot =
+        revival.table ? revival.table->current_snapshot : revival.offset;
+    BERGY_TRY(revival.commit ? check_commit(catalog, revival.commit->id, err)
+                             : check_snapshot(catalog, snapshot, err));
+    BERGY_TRY(bergy_epoch_read(&epoch, bergy_catalog_store(catalog), err));
+    /* An offset is read with its table, which the commit has. */
+    if (epoch == BERGY_ITEM_ABSENT || (!revival.commit && !revival.table))
+        return BERGY_OK;
+    return revival.commit ? bergy_intact_commit(catalog, revival.commit, err)
+                          : bergy_intact_table(catalog, revival.table, err);
 }

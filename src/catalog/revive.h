@@ -16,7 +16,10 @@ typedef struct bergy_revival {
     const bergy_snapshot *offset; /* A stream's. */
 } bergy_revival;
 
-/** BERGY_NOT_FOUND if the commit, or the table's manifest list, is not there. */
+/**
+ * BERGY_NOT_FOUND if the commit is not there, or files are gone or condemned. The write that
+ * follows must check that garbage collection has not come in between: see collect/intact.h.
+ */
 bergy_status bergy_revive(bergy_catalog *catalog, bergy_revival revival, bergy_error *err);
 
 #endif

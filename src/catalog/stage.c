@@ -375,7 +375,8 @@ bergy_status bergy_txn_register_table(bergy_txn *txn, bergy_name name, const cha
         bergy_metadata_file_read(&metadata, &txn->arena, txn->catalog->io, metadata_file, err));
     BERGY_TRY(bergy_txn_check_unused(txn, metadata->location, err));
     BERGY_TRY(bergy_txn_check_unused(txn, metadata->file, err));
-    bergy_step step = {run_create, BERGY_OBJECT_TABLE, name, .metadata_file = metadata->file};
+    bergy_step step = {run_create, BERGY_OBJECT_TABLE, name, .metadata_file = metadata->file,
+                       .foreign_location = metadata->location};
     return bergy_txn_stage(txn, step, err);
 }
 
@@ -385,7 +386,8 @@ bergy_status bergy_txn_register_view(bergy_txn *txn, bergy_name name, const berg
     BERGY_TRY(bergy_txn_check_unused(txn, view->location, err));
     BERGY_TRY(bergy_txn_check_unused(txn, view->file, err));
     bergy_step step = {run_create, BERGY_OBJECT_VIEW, name,
-                       .metadata_file = bergy_text_copy(&txn->arena, view->file)};
+                       .metadata_file = bergy_text_copy(&txn->arena, view->file),
+                       .foreign_location = bergy_text_copy(&txn->arena, view->location)};
     return bergy_txn_stage(txn, step, err);
 }
 
@@ -462,6 +464,20 @@ bergy_status bergy_txn_drop(bergy_txn *txn, bergy_name name, bergy_object_kind k
                             bergy_error *err)
 {
     return bergy_txn_stage(txn, (bergy_step){run_drop, kinds, name}, err);
+}
+
+bergy_status bergy_txn_purge_table(bergy_txn *txn, bergy_name name, bergy_error *err)
+{
+    return bergy_txn_stage(txn, (bergy_step){run_drop, BERGY_OBJECT_TABLE, name, .purges = true},
+                           err);
+}
+
+bergy_status bergy_txn_unregister_table(bergy_txn *txn, bergy_name name, bergy_error *err)
+{
+    const bergy_metadata *table;
+    BERGY_TRY(bergy_txn_load_table(&table, txn, name, err));
+    bergy_step step = {run_drop, BERGY_OBJECT_TABLE, name, .foreign_location = table->location};
+    return bergy_txn_stage(txn, step, err);
 }
 
 bergy_status bergy_txn_rename(bergy_txn *txn, bergy_name from, bergy_name to,

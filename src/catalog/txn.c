@@ -69,6 +69,7 @@ static bergy_txn *new_txn(bergy_catalog *catalog, const bergy_txn_options *optio
     bergy_arena_init(arena);
     bergy_arena_init(&txn->turn);
     txn->catalog = catalog;
+    txn->epoch = catalog->epoch;
     txn->drafts.arena = arena;
     open_tracker(&txn->files, txn);
     open_tracker(&txn->attempt_files, txn);

@@ -218,6 +218,10 @@ bergy_status bergy_txn_change_namespace(bergy_txn *txn, bergy_name name, const b
 /** Deletes no file. BERGY_NOT_EMPTY for a namespace that holds anything. */
 bergy_status bergy_txn_drop(bergy_txn *txn, bergy_name name, bergy_object_kind kinds,
                             bergy_error *err);
+/** Drop a table that is not to be retained. bergy_collect_purged() then deletes its files. */
+bergy_status bergy_txn_purge_table(bergy_txn *txn, bergy_name name, bergy_error *err);
+/** Drop a table that lives on elsewhere: no file in its location is ever deleted. */
+bergy_status bergy_txn_unregister_table(bergy_txn *txn, bergy_name name, bergy_error *err);
 /** Moves no file. A namespace takes its contents along. */
 bergy_status bergy_txn_rename(bergy_txn *txn, bergy_name from, bergy_name to,
                               bergy_object_kind kinds, bergy_error *err);

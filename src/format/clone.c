@@ -79,7 +79,9 @@ bergy_status bergy_metadata_clone(const bergy_metadata **out, bergy_arena *arena
     bergy_json_set_string(document, "table-uuid", bergy_random_uuid(arena));
     bergy_json_set_string(document, "location", location);
     bergy_json_set_int(document, "last-updated-ms", now_ms);
-    bergy_json_set(document, "properties", clone_properties(arena, source->properties));
+    bergy_json *properties = clone_properties(arena, source->properties);
+    bergy_json_set_string(properties, BERGY_CLONED_FROM, source->uuid ? source->uuid : "");
+    bergy_json_set(document, "properties", properties);
     set_layout(document, arena, source, schema);
     if (snapshot)
         BERGY_TRY(set_snapshot(document, arena, snapshot, now_ms, err));

@@ -4,6 +4,9 @@
 
 #include "format/metadata.h"
 
+/* The property in which a clone has the UUID of its source. */
+#define BERGY_CLONED_FROM "bergy.cloned-from"
+
 /**
  * A new table at `location` whose one snapshot is `snapshot`, or which has none if that is NULL.
  * `schema` is one of the source's. Every id that the source's files hold keeps its meaning.

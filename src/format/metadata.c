@@ -4,6 +4,20 @@
 #include "base/system.h"
 #include "format/metadata_document.h"
 
+const bergy_metadata *bergy_metadata_shown_with(bergy_arena *arena, const bergy_metadata *metadata,
+                                                const char *key, const char *value)
+{
+    bergy_metadata *shown = bergy_arena_copy(arena, metadata, sizeof *metadata);
+    bergy_json *properties = bergy_json_extend(arena, metadata->properties);
+    bergy_json *document = bergy_json_copy(arena, metadata->document);
+    bergy_json_set_string(properties, key, value);
+    bergy_json_set(document, "properties", properties);
+    shown->properties = properties;
+    shown->document = document;
+    shown->document_text = (bergy_bytes){0};
+    return shown;
+}
+
 const bergy_metadata *bergy_metadata_stored(bergy_arena *arena, const bergy_metadata *metadata,
                                             const char *file)
 {

@@ -81,6 +81,9 @@ void bergy_metadata_print(bergy_buffer *out, const bergy_metadata *metadata);
 /** The same metadata, now stored in `file`. The result borrows from `metadata`. */
 const bergy_metadata *bergy_metadata_stored(bergy_arena *arena, const bergy_metadata *metadata,
                                             const char *file);
+/** The same metadata, which it borrows, with one more property. It is only for showing. */
+const bergy_metadata *bergy_metadata_shown_with(bergy_arena *arena, const bergy_metadata *metadata,
+                                                const char *key, const char *value);
 /** A copy that lives as long as `arena`, whatever becomes of the original. */
 const bergy_metadata *bergy_metadata_copy(bergy_arena *arena, const bergy_metadata *metadata);
 

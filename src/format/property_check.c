@@ -25,6 +25,7 @@ static const struct rule {
 } RULES[] = {
     {"format-version", WORDS("1", "2", "3")},
     {"bergy.delete.equality", BOOLEAN},
+    {"bergy.gc.grace-ms", 0},
     {"commit.manifest-merge.enabled", BOOLEAN},
     {"commit.manifest.min-count-to-merge", 0},
     {"commit.manifest.target-size-bytes", 1},

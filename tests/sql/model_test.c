@@ -3,8 +3,10 @@
  * $BERGY_MODEL_SEED picks other runs.
  */
 #include <stdlib.h>
+#include <string.h>
 
 #include "support/model.h"
+#include "support/sql.h"
 
 #define STEPS 18
 #define KEYS 12
@@ -308,15 +310,31 @@ static void create_branch(world *w)
     alter_bergy(w, "CREATE BRANCH side");
 }
 
+/* The snapshots that stay are read again at the end. */
+static void collect_garbage(world *w)
+{
+    model *self = &w->model;
+    alter_bergy(w, "SET TBLPROPERTIES ('bergy.gc.grace-ms' = '0')");
+    alter_bergy(w, TEXT("EXECUTE expire_snapshots(retention_threshold => '0s', retain_last => %zu)",
+                        2 + BELOW(3)));
+    alter_bergy(w, "EXECUTE remove_orphan_files(retention_threshold => '0s')");
+    const char *left = run_sql("SELECT snapshot_id FROM %s.snapshots", self->table);
+    size_t kept = 0;
+    for (size_t i = 0; i < self->snapshots.count; i++)
+        if (strstr(left, self->snapshots.items[i].id))
+            self->snapshots.items[kept++] = self->snapshots.items[i];
+    self->snapshots.count = kept;
+}
+
 static const struct {
     size_t weight;
     void (*run)(world *w);
 } steps[] = {
-    {6, insert},         {4, delete_rows}, {3, delete_keys}, {5, update},
-    {8, merge},          {1, merge_twice}, {1, overwrite},   {3, overwrite_partitions},
-    {1, truncate_table}, {2, transact},    {2, add_column},  {2, change_column},
-    {1, evolve_spec},    {3, change_mode}, {3, upgrade},     {3, roll_back},
-    {1, create_branch},
+    {6, insert},         {4, delete_rows},     {3, delete_keys}, {5, update},
+    {8, merge},          {1, merge_twice},     {1, overwrite},   {3, overwrite_partitions},
+    {1, truncate_table}, {2, transact},        {2, add_column},  {2, change_column},
+    {1, evolve_spec},    {3, change_mode},     {3, upgrade},     {3, roll_back},
+    {1, create_branch},  {3, collect_garbage},
 };
 
 static void take_step(world *w)

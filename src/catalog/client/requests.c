@@ -92,7 +92,7 @@ static bergy_client_request state_drop(const bergy_step *step)
         request.route = BERGY_ROUTE_VIEW;
     if (step->kinds == BERGY_OBJECT_TABLE) {
         request.route = BERGY_ROUTE_TABLE;
-        request.query = "purgeRequested=false";
+        request.query = step->purges ? "purgeRequested=true" : "purgeRequested=false";
     }
     return request;
 }

@@ -43,13 +43,15 @@ typedef struct bergy_collect_options {
     size_t id_count;
     bool takes_dropped; /* Also the locations of those that are no root any more. */
     bool takes_orphans; /* Also files that no commit is known to have named. */
+    /* As remove_orphan_files: old metadata files stay, and the cut-off holds for all others. */
+    bool is_orphan_removal;
     bool is_dry_run;
     /* Orphans and old metadata files that are not older stay. 0 leaves it to the grace period. */
     int64_t older_than_ms;
-    const char *under;      /* If set, only files in this folder go. */
-    bool ignores_mismatch;  /* Keep a file that a root names under another host, and go on. */
-    bool is_purge;          /* Committed files have no grace period. */
-    int64_t now_ms;         /* 0 for the clock's time. */
+    const char *under;     /* If set, only files in this folder go. */
+    bool ignores_mismatch; /* Keep a file that a root names under another host, and go on. */
+    bool is_purge;         /* Committed files have no grace period. */
+    int64_t now_ms;        /* 0 for the clock's time. */
     /* Or NULL. Called often with the part that is done, from 0 to 1. A failure stops the run. */
     bergy_status (*progress)(double done, void *context, bergy_error *err);
     void *context;
@@ -66,6 +68,13 @@ bergy_status bergy_collect(bergy_collection *out, bergy_catalog *catalog, bergy_
 bergy_status bergy_collect_expired(bergy_collection *out, bergy_txn *txn, bergy_arena *arena,
                                    bergy_name table, const bergy_expiry *expiry,
                                    bergy_collect_options options, bergy_error *err);
+
+/** Commit bergy_txn_purge_table() in a commit of its own, on the branch that `txn` reads. */
+bergy_status bergy_collect_drop(bergy_txn *txn, bergy_name table, const char *message,
+                                bergy_error *err);
+/** Once bergy_txn_purge_table() is committed, delete what no root needs of the table `id`. */
+bergy_status bergy_collect_purged(bergy_collection *out, bergy_catalog *catalog, bergy_arena *arena,
+                                  const char *id, bergy_error *err);
 
 /** BERGY_INVALID if the table's `gc.enabled` forbids deleting its files. */
 bergy_status bergy_collect_check_enabled(const bergy_catalog *catalog, const bergy_metadata *table,

@@ -57,6 +57,7 @@ static bergy_status apply_edit(bergy_lease *db, void *context, bergy_error *err)
     const bergy_ref_edit *edit = context;
     bergy_db_value name = bergy_db_text(edit->ref.name);
     BERGY_TRY(check_edit(db, edit, err));
+    BERGY_TRY(bergy_item_apply(db, edit->check, edit->check != NULL, err));
     if (edit->rules.kind)
         BERGY_TRY(bergy_item_apply(db, &edit->rules, 1, err));
     if (edit->action == BERGY_REF_DROP)

@@ -23,6 +23,7 @@ typedef struct bergy_ref_edit {
     bergy_stored_ref ref;
     const bergy_commit *expected; /* What it must name now, or NULL for anything. */
     bergy_item_edit rules;        /* Of access, unless its kind is NULL. It requires no version. */
+    const bergy_item_edit *check; /* Or NULL. It must only check. */
 } bergy_ref_edit;
 
 /** The ref called `name`, or all of them by name if that is NULL. None if there is no database. */

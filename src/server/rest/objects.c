@@ -1,13 +1,29 @@
 /* What is the same for every kind of object. */
+#include "catalog/collect/collect.h"
 #include "server/confine.h"
 #include "server/rest/handlers.h"
 #include "table/metadata_file.h"
 
-/* A purge is a drop: earlier catalog commits still name the files. */
+/* The drop stands whatever happens here, and the next expiry deletes what is left. */
+static void collect_purged(void *context, bool committed)
+{
+    bergy_rest_call *call = context;
+    bergy_collection result;
+    bergy_error fault;
+    if (committed && bergy_collect_purged(&result, call->request->service->catalog, call->arena,
+                                          call->object->id, &fault) != BERGY_OK)
+        call->response->note = bergy_text_format(call->arena, "purge failed: %s", fault.message);
+}
+
 bergy_status bergy_rest_drop(bergy_rest_call *call, bergy_error *err)
 {
     BERGY_TRY(bergy_rest_set_subject(call, "Drop", call->name, call->object->kind, err));
-    return bergy_txn_drop(call->txn, call->name, call->object->kind, err);
+    const char *purge = bergy_request_query(call->request, "purgeRequested");
+    if (call->object->kind != BERGY_OBJECT_TABLE || !purge ||
+        !bergy_text_equal_folded(purge, "true"))
+        return bergy_txn_drop(call->txn, call->name, call->object->kind, err);
+    bergy_txn_on_finish(call->txn, collect_purged, call);
+    return bergy_txn_purge_table(call->txn, call->name, err);
 }
 
 static bergy_status rename_object(bergy_rest_call *call, bergy_object_kind kind, bergy_error *err)

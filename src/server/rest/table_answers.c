@@ -1,15 +1,16 @@
 /* Answering with a table's metadata, and taking reports about it. */
 #include <string.h>
 
+#include "catalog/collect/shared.h"
 #include "server/rest/handlers.h"
 #include "table/metadata_file.h"
 
 /* Weak, since the server may compress the body. */
-static const char *set_tag(bergy_rest_call *call, const char *file, bool refs_only)
+static const char *set_tag(bergy_rest_call *call, const char *file, bool refs_only, bool is_shared)
 {
-    const char *tag = bergy_text_format(call->arena, "W/\"%s%s\"",
+    const char *tag = bergy_text_format(call->arena, "W/\"%s%s%s\"",
                                         bergy_rest_digest(call->arena, bergy_bytes_of(file)),
-                                        refs_only ? "-refs" : "");
+                                        refs_only ? "-refs" : "", is_shared ? "-shared" : "");
     bergy_response_header(call->response, "ETag", tag);
     return tag;
 }
@@ -19,6 +20,17 @@ static void print_table(bergy_rest_call *call, const bergy_metadata *table)
     bergy_buffer *body = bergy_rest_begin_metadata(call, table->file);
     bergy_metadata_print(body, table);
     bergy_buffer_put(body, '}');
+}
+
+/* Engines that heed "gc.enabled" then leave alone the files that they cannot see others need. */
+static bergy_status show_sharing(bool *is_shared, const bergy_metadata **table,
+                                 bergy_rest_call *call, const bergy_object *object,
+                                 bergy_error *err)
+{
+    BERGY_TRY(bergy_table_seems_shared(is_shared, call->txn, object, *table, err));
+    if (*is_shared)
+        *table = bergy_metadata_shown_with(call->arena, *table, "gc.enabled", "false");
+    return BERGY_OK;
 }
 
 static void print_referenced(bergy_rest_call *call, const bergy_metadata *table)
@@ -61,7 +73,9 @@ bergy_status bergy_rest_load_table(bergy_rest_call *call, bergy_error *err)
     const bergy_metadata *table;
     if (bergy_txn_load_table(&table, call->txn, call->name, err) != BERGY_OK)
         return fail_to_load(call, err);
-    const char *tag = set_tag(call, table->file, refs_only);
+    bool is_shared;
+    BERGY_TRY(show_sharing(&is_shared, &table, call, call->object, err));
+    const char *tag = set_tag(call, table->file, refs_only, is_shared);
     if (known && (strstr(known, tag + strlen("W/")) || bergy_text_equal(known, "*")))
         call->response->status = 304;
     else if (refs_only)
@@ -79,7 +93,9 @@ bergy_status bergy_rest_answer_table(bergy_rest_call *call, bergy_error *err)
         return bergy_rest_answer_result(call, err);
     BERGY_TRY(bergy_rest_subject(&object, call, err));
     BERGY_TRY(bergy_txn_load_table(&table, call->txn, object->name, err));
-    set_tag(call, table->file, false);
+    bool is_shared;
+    BERGY_TRY(show_sharing(&is_shared, &table, call, object, err));
+    set_tag(call, table->file, false, is_shared);
     print_table(call, table);
     return BERGY_OK;
 }

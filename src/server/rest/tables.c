@@ -1,4 +1,5 @@
 /* Staging changes to tables. Each is confined once staged, which is before any file is written. */
+#include "catalog/collect/shared.h"
 #include "format/table_change.h"
 #include "server/confine.h"
 #include "server/rest/handlers.h"
@@ -118,7 +119,7 @@ bergy_status bergy_rest_unregister_table(bergy_rest_call *call, bergy_error *err
 {
     BERGY_TRY(bergy_rest_set_subject(call, "Unregister", call->name, BERGY_OBJECT_TABLE, err));
     BERGY_TRY(bergy_txn_change_table(call->txn, call->name, note_file, call->result, err));
-    return bergy_txn_drop(call->txn, call->name, BERGY_OBJECT_TABLE, err);
+    return bergy_txn_unregister_table(call->txn, call->name, err);
 }
 
 static bool creates(const bergy_change *change)
@@ -143,6 +144,31 @@ static bergy_status commit_new(bergy_rest_call *call, bergy_name name, bergy_cha
     return stage_new(call, name, change, err);
 }
 
+static bool removes_snapshots(const bergy_change *change)
+{
+    for (size_t i = 0; i < bergy_json_size(change->updates); i++)
+        if (bergy_text_equal(bergy_json_get_string(bergy_json_at(change->updates, i), "action"),
+                             "remove-snapshots"))
+            return true;
+    return false;
+}
+
+/* An engine goes on to delete the files that the removed snapshots alone seem to need. */
+static bergy_status refuse_if_shared(bergy_rest_call *call, bergy_name name,
+                                     const bergy_metadata *table, bergy_error *err)
+{
+    const bergy_object *object;
+    const char *sharer;
+    BERGY_TRY(bergy_rest_resolve(&object, call, name, BERGY_OBJECT_TABLE, err));
+    BERGY_TRY(bergy_table_find_sharer(&sharer, call->txn, object, table, err));
+    if (!sharer)
+        return BERGY_OK;
+    return bergy_fail(
+        err, BERGY_INVALID,
+        "cannot remove snapshots of \"%s\", as %s shares its files; call expire_snapshots in Bergy",
+        bergy_name_text(call->arena, name), sharer);
+}
+
 static bergy_status commit_table(bergy_rest_call *call, const bergy_json *json, bergy_name name,
                                  bergy_error *err)
 {
@@ -153,6 +179,8 @@ static bergy_status commit_table(bergy_rest_call *call, const bergy_json *json, 
         return commit_new(call, name, change, err);
     BERGY_TRY(bergy_rest_set_subject(call, "Change", name, BERGY_OBJECT_TABLE, err));
     BERGY_TRY(bergy_txn_load_table(&base, call->txn, name, err));
+    if (removes_snapshots(change))
+        BERGY_TRY(refuse_if_shared(call, name, base, err));
     BERGY_TRY(bergy_txn_change_table(call->txn, name, bergy_operation_fixed, change, err));
     return confine_staged(call, name, base, err);
 }

@@ -3,6 +3,7 @@
 #include "sql/names.h"
 #include "sql/refs/switch.h"
 #include "sql/table/clause.h"
+#include "sql/table/purge.h"
 #include "sql/table/ref_clauses.h"
 #include "sql/table/statements.h"
 
@@ -156,12 +157,12 @@ bergy_status bergy_sql_drop_table(bergy_statement *statement, bergy_error *err)
 
     BERGY_TRY(bergy_parser_expect(statement->parser, "DROP TABLE", err));
     BERGY_TRY(parse_table(&table, statement, err));
-    if (bergy_parser_peek(statement->parser, "PURGE"))
-        return bergy_parser_fail(statement->parser, err, BERGY_UNSUPPORTED,
-                                 "PURGE is not supported: dropping a table deletes no file");
+    bool purges = bergy_parser_accept(statement->parser, "PURGE");
     BERGY_TRY(bergy_parser_expect_end(statement->parser, err));
     if (!table)
         return BERGY_OK;
+    if (purges)
+        return bergy_sql_purge_table(statement, table, err);
     bergy_statement_report(statement, "table %s dropped",
                            bergy_name_text(statement->arena, table->name));
     return bergy_txn_drop(statement->txn, table->name, BERGY_OBJECT_TABLE, err);

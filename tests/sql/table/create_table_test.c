@@ -93,7 +93,7 @@ TEST(names_are_taken_and_freed)
     run_sql("CREATE TABLE IF NOT EXISTS t (b INT)");
     assert_non_null(strstr(shape("t"), "a INT"));
     assert_sql_fails("REPLACE TABLE u (b INT)", "does not exist");
-    assert_sql_fails("DROP TABLE t PURGE", "PURGE is not supported");
+    assert_sql_fails("DROP TABLE t PURGE NOW", "NOW");
     run_sql("ALTER TABLE t RENAME TO u; DROP TABLE IF EXISTS t; DROP TABLE u");
     assert_sql_fails("DROP TABLE u", "does not exist");
 }
