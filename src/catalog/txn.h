@@ -43,6 +43,7 @@ typedef struct bergy_txn_options {
     bool is_read_only;
     /* If it is overtaken, the caller will begin again, so the commit to blame is not sought. */
     bool is_repeatable;
+    bool is_confined;            /* Not even an administrator may choose a location. */
     struct bergy_access *access; /* Borrowed, or NULL. See catalog/access/access.h. */
 } bergy_txn_options;
 

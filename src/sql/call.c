@@ -3,6 +3,7 @@
 #include "sql/access/rule.h"
 #include "sql/names.h"
 #include "sql/procedures/arguments.h"
+#include "sql/query/allow.h"
 
 static const bergy_procedure *const procedures[] = {
 #define BERGY_PROCEDURE(name) &bergy_procedure_##name,
@@ -60,6 +61,8 @@ static bergy_status invoke(bergy_statement *statement, const bergy_name *table, 
     BERGY_TRY(bergy_parser_name(&name, statement->parser, err));
     BERGY_TRY(find_procedure(&procedure, statement, name, err));
     BERGY_TRY(bergy_rule_apply(statement, procedure->name, procedure->needs, err));
+    if (procedure->names_files)
+        BERGY_TRY(bergy_allow_unconfined(statement, procedure->name, err));
     procedure = bergy_arguments_form(statement->parser, procedure);
     if (table &&
         (!procedure->parameters[0].name || procedure->parameters[0].type != BERGY_PARAMETER_TABLE))

@@ -6,6 +6,7 @@
 
 #include "engine/quote.h"
 #include "sql/query.h"
+#include "sql/query/allow.h"
 #include "storage/location.h"
 
 typedef struct request {
@@ -175,6 +176,7 @@ bergy_status bergy_sql_copy(bergy_statement *statement, bergy_error *err)
     request wanted;
     const char *path;
     const char *query;
+    BERGY_TRY(bergy_allow_unconfined(statement, "COPY", err));
     BERGY_TRY(parse(&wanted, statement->parser, err));
     BERGY_TRY(absolute_path(&path, statement->arena, wanted.path, err));
     BERGY_TRY(check_target(statement, &wanted, path, err));

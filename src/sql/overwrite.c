@@ -4,6 +4,7 @@
 #include "format/expression.h"
 #include "sql/query.h"
 #include "sql/session_state.h"
+#include "sql/write.h"
 #include "table/delta.h"
 
 static bergy_status read_literal(bergy_literal *out, bergy_arena *arena, bergy_engine *engine,
@@ -69,6 +70,7 @@ bergy_status bergy_overwrite(int64_t *row_count, bergy_statement *statement,
         .overwrites_partitions = statement->session->overwrites_dynamically,
     };
     bergy_engine *engine;
+    BERGY_TRY(bergy_write_screen(&source, statement, target, true, err));
     BERGY_TRY(bergy_statement_engine(&engine, statement, err));
     if (!change.overwrites_partitions)
         BERGY_TRY(match_constants(&change.overwrite_filter, arena, engine, metadata->schema, source,

@@ -10,12 +10,14 @@
 #include "base/calendar.h"
 #include "engine/quote.h"
 #include "sql/names.h"
+#include "sql/query/allow.h"
 #include "sql/query/clock.h"
 #include "sql/query/dialect.h"
 #include "sql/query/feeds.h"
 #include "sql/query/hidden.h"
 #include "sql/query/phrase.h"
 #include "sql/query/prune.h"
+#include "sql/query/screening.h"
 #include "sql/query/state.h"
 #include "sql/session_state.h"
 
@@ -64,6 +66,21 @@ static bool needs_tree(const bergy_draft *draft)
     return false;
 }
 
+/* Whether it is VALUES of plain literals, in which no list could find anything to deny. */
+static bool is_literal_rows(const bergy_draft *draft)
+{
+    static const char *const words[] = {"(", ")", ",", "-", "NULL", "TRUE", "FALSE", NULL};
+    static const char *const ends[] = {",", ")", NULL};
+    for (size_t at = 1; at < draft->parser.count; at++) {
+        bergy_token_kind kind = bergy_draft_kind(draft, at);
+        bool is_literal = kind == BERGY_TOKEN_NUMBER ||
+                          draft->parser.text[draft->parser.tokens[at].offset] == '\'';
+        if (!bergy_draft_is_any(draft, at + is_literal, is_literal ? ends : words))
+            return false;
+    }
+    return bergy_draft_is(draft, 0, "VALUES (");
+}
+
 static bergy_status read_outline(bergy_outline *out, bergy_query *query, bergy_error *err)
 {
     bergy_draft *draft = &query->draft;
@@ -81,8 +98,12 @@ static bergy_status read_outline(bergy_outline *out, bergy_query *query, bergy_e
         bergy_error_set(err, status,
                         "this is not supported: WITH must lead to a query, and "
                         "PIVOT (... FOR ...) must list its values");
-    status =
-        status == BERGY_OK ? bergy_outline_read(out, draft, tree, err) : locate_fault(query, err);
+    if (status != BERGY_OK)
+        status = locate_fault(query, err);
+    else if (bergy_session_is_confined(query->statement->session))
+        status = bergy_allow_tree(query->statement, draft, tree, err);
+    if (status == BERGY_OK)
+        status = bergy_outline_read(out, draft, tree, err);
     bergy_arena_release(&scratch);
     return status;
 }
@@ -176,11 +197,13 @@ static bergy_status resolve(bergy_query **out, bergy_statement *statement, bergy
     BERGY_TRY(bergy_statement_engine(&query->engine, statement, err));
     BERGY_TRY(bergy_draft_open(draft, statement->arena, span, err));
     BERGY_TRY(define_current_names(query, err));
+    BERGY_TRY(bergy_screening_define_caller(draft, statement, err));
     BERGY_TRY(bergy_clock_fix(draft, query->engine, err));
     BERGY_TRY(bergy_feeds_extract(draft, statement, err));
 
     bergy_outline outline = {0};
-    bool has_tree = bergy_text_ends_with(opening, "FROM ") || needs_tree(draft);
+    bool has_tree = bergy_text_ends_with(opening, "FROM ") || needs_tree(draft) ||
+                    (bergy_session_is_confined(statement->session) && !is_literal_rows(draft));
     if (has_tree)
         BERGY_TRY(bergy_travel_extract(&query->travels, draft, err));
     bergy_dialect_translate(draft);
@@ -193,7 +216,7 @@ static bergy_status resolve(bergy_query **out, bergy_statement *statement, bergy
     BERGY_TRY(bergy_labels_assign(&query->references, draft, &outline, statement, err));
     BERGY_TRY(bergy_feeds_assign(&query->references, draft, statement, err));
     bergy_hidden_assign(&query->references, draft);
-    return BERGY_OK;
+    return bergy_screening_fit(&query->references, statement, err);
 }
 
 bergy_status bergy_query_resolve(bergy_query **out, bergy_statement *statement, bergy_span span,
@@ -333,6 +356,12 @@ void bergy_query_explain(bergy_strings *out, const bergy_query *query)
     bergy_arena *arena = query->statement->arena;
     for (size_t i = 0; i < query->references.count; i++) {
         const bergy_reference *reference = &query->references.items[i];
+        if (reference->screen) {
+            BERGY_PUSH(arena, out,
+                       bergy_text_format(arena, "table %s: under a policy",
+                                         bergy_name_text(arena, reference->name)));
+            continue;
+        }
         if (reference->kind == BERGY_REFERENCE_VIEW)
             bergy_query_explain(out, reference->view_query);
         if (reference->kind == BERGY_REFERENCE_FEED)

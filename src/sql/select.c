@@ -4,6 +4,7 @@
 
 #include "engine/quote.h"
 #include "sql/query.h"
+#include "sql/query/screening.h"
 
 static bergy_status render_rest(bergy_query **query, const char **sql, bergy_statement *statement,
                                 bergy_error *err)
@@ -49,6 +50,12 @@ bergy_status bergy_sql_explain(bergy_statement *statement, bergy_error *err)
     bergy_query_explain(&scans, query);
     for (size_t i = 0; i < scans.count; i++)
         bergy_values_add(lines, (bergy_cell[]){bergy_cell_text(scans.items[i])});
+
+    /* The engine's plan has the policy's text, and counts of the rows that it hides. */
+    if (bergy_screening_applies(query)) {
+        bergy_statement_return(statement, lines);
+        return bergy_query_columns(NULL, query, err);
+    }
 
     bergy_engine *engine;
     bergy_rows *plan;

@@ -51,6 +51,16 @@ bergy_access *bergy_session_access(const bergy_session *session)
     return session->access;
 }
 
+void bergy_session_confine(bergy_session *session)
+{
+    session->is_confined = true;
+}
+
+bool bergy_session_is_confined(const bergy_session *session)
+{
+    return session->is_confined || !bergy_access_is_administrator(bergy_session_access(session));
+}
+
 bool bergy_script_has_next(const bergy_script *script)
 {
     bergy_token token = bergy_token_next(script->text, script->offset);
@@ -200,8 +210,9 @@ static bergy_status start_again(bergy_session *session, const job *self, bergy_e
     session->is_repeatable = self->runs_left > 1;
     bergy_txn_options options = bergy_switch_options(session);
     if (had_switched)
-        options = (bergy_txn_options){bergy_txn_ref(txn), .is_repeatable = options.is_repeatable,
-                                      .access = session->access};
+        options =
+            (bergy_txn_options){bergy_txn_ref(txn), .is_repeatable = options.is_repeatable,
+                                .is_confined = options.is_confined, .access = session->access};
     BERGY_TRY(bergy_txn_begin_again(&session->statement.txn, &options, err));
     /* That one holds the turn, so the statement must find it when it switches again. */
     if (had_switched)

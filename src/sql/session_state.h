@@ -22,6 +22,7 @@ struct bergy_session {
     BERGY_VECTOR(bergy_temporary_view) temporary_views;
     bool is_pruning_off;
     bool uses_trino_types;
+    bool is_confined;
     bergy_transaction transaction;
     bool overwrites_dynamically;
     const char *wap_id; /* At most one of these two is not NULL. */

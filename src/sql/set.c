@@ -4,6 +4,7 @@
 
 #include "engine/quote.h"
 #include "sql/query.h"
+#include "sql/query/allow.h"
 #include "sql/session_state.h"
 
 #define TIME_ZONE "timezone"
@@ -24,7 +25,7 @@ static bergy_status execute(bergy_statement *statement, const char *sql, bergy_e
     return bergy_engine_execute(engine, sql, err);
 }
 
-static bergy_status parse_setting(const char **out, bergy_parser *parser, bergy_error *err)
+static bergy_status find_setting(const char **out, bergy_parser *parser, bergy_error *err)
 {
     bergy_parser_accept(parser, "SESSION");
     *out = TIME_ZONE;
@@ -43,6 +44,14 @@ static bergy_status parse_setting(const char **out, bergy_parser *parser, bergy_
     bergy_error_set(err, BERGY_UNSUPPORTED, "the setting \"%s\" is not supported", spelt);
     bergy_error_suggest(err, spelt, settings, BERGY_COUNT(settings));
     return bergy_name_locate(name, err);
+}
+
+static bergy_status parse_setting(const char **out, bergy_statement *statement, bergy_error *err)
+{
+    BERGY_TRY(find_setting(out, statement->parser, err));
+    if (bergy_text_equal(*out, "memory_limit") || bergy_text_equal(*out, "threads"))
+        return bergy_allow_unconfined(statement, *out, err);
+    return BERGY_OK;
 }
 
 /* DuckDB takes names only. That of a fixed offset has the opposite sign: +02:00 is Etc/GMT-2. */
@@ -148,6 +157,7 @@ static bergy_status set_variable(bergy_statement *statement, bergy_error *err)
     const char *name;
     bergy_span expression;
     const char *value;
+    BERGY_TRY(bergy_allow_unconfined(statement, "SET VARIABLE", err));
     BERGY_TRY(bergy_parser_identifier(&name, parser, err));
     if (!bergy_parser_accept(parser, "TO"))
         BERGY_TRY(bergy_parser_expect(parser, "=", err));
@@ -167,7 +177,7 @@ bergy_status bergy_sql_set(bergy_statement *statement, bergy_error *err)
         return set_variable(statement, err);
 
     const char *setting;
-    BERGY_TRY(parse_setting(&setting, parser, err));
+    BERGY_TRY(parse_setting(&setting, statement, err));
     if (!bergy_parser_accept(parser, "="))
         bergy_parser_accept(parser, "TO");
     if (bergy_parser_accept(parser, "DEFAULT") || bergy_parser_accept(parser, "LOCAL"))
@@ -197,7 +207,7 @@ bergy_status bergy_sql_reset(bergy_statement *statement, bergy_error *err)
     const char *name;
     BERGY_TRY(bergy_parser_expect(parser, "RESET", err));
     if (!bergy_parser_accept(parser, "VARIABLE")) {
-        BERGY_TRY(parse_setting(&name, parser, err));
+        BERGY_TRY(parse_setting(&name, statement, err));
         return reset(statement, name, err);
     }
     BERGY_TRY(bergy_parser_identifier(&name, parser, err));

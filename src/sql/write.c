@@ -2,11 +2,30 @@
 
 #include "catalog/txn.h"
 #include "engine/writer.h"
+#include "sql/policy/screen.h"
 #include "table/append.h"
 
 static void clean_append(void *append, bool committed)
 {
     bergy_append_clean(append, committed);
+}
+
+bergy_status bergy_write_screen(const bergy_source **source, bergy_statement *statement,
+                                const bergy_target *target, bool overwrites, bergy_error *err)
+{
+    bergy_screen *screen;
+    BERGY_TRY(bergy_screen_of_target(&screen, statement, target->table, target->metadata, err));
+    if (!screen || !screen->filter)
+        return BERGY_OK;
+    if (overwrites)
+        return bergy_screen_deny(screen, "an overwrite, which would remove hidden rows", err);
+    bergy_engine *engine;
+    const char *rows;
+    BERGY_TRY(bergy_statement_engine(&engine, statement, err));
+    BERGY_TRY(bergy_source_sql(&rows, statement->arena, engine, *source, screen->row, err));
+    bergy_source screened = {bergy_screen_write(screen, rows)};
+    *source = bergy_arena_copy(statement->arena, &screened, sizeof screened);
+    return BERGY_OK;
 }
 
 bergy_status bergy_write_append(int64_t *row_count, bergy_statement *statement,
@@ -18,6 +37,7 @@ bergy_status bergy_write_append(int64_t *row_count, bergy_statement *statement,
     const bergy_metadata *metadata = target->metadata;
     bergy_engine *engine;
     *row_count = 0;
+    BERGY_TRY(bergy_write_screen(&source, statement, target, false, err));
     BERGY_TRY(bergy_statement_engine(&engine, statement, err));
 
     bergy_write_target layout = bergy_write_target_of(bergy_txn_io(txn), metadata);

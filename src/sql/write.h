@@ -13,4 +13,8 @@ bergy_status bergy_write_append(int64_t *row_count, bergy_statement *statement,
                                 const bergy_target *target, const bergy_source *source,
                                 bergy_error *err);
 
+/** Under a row filter, make `*source` fail on a row that the caller could not read back. */
+bergy_status bergy_write_screen(const bergy_source **source, bergy_statement *statement,
+                                const bergy_target *target, bool overwrites, bergy_error *err);
+
 #endif

@@ -1,9 +1,12 @@
 /* The one decision. */
+#include "catalog/access/policy.h"
 #include "catalog/access/state.h"
 
 enum {
     /* Past this many, a listing is under way, and one query for all the rules is cheaper. */
     SINGLE_READS_MAX = 32,
+    /* These change what a policy reads, or report on hidden rows: those whom it binds lack them. */
+    UNBOUND_ONLY = BERGY_MAY_ALTER | BERGY_MAY_MAINTAIN,
 };
 
 static bergy_status remember(bergy_access *root, const bergy_item *item, bergy_error *err)
@@ -108,6 +111,13 @@ static bergy_status find_missing(unsigned *out, bergy_access *access, bergy_secu
     if (!is_seen && (privileges & BERGY_MAY_SEE) && on.txn &&
         on.object->kind == BERGY_OBJECT_NAMESPACE)
         BERGY_TRY(holds_any_inside(&is_seen, access, on, err));
+    if ((privileges & held & UNBOUND_ONLY) && on.object && on.txn) {
+        const bergy_policy *policy;
+        BERGY_TRY(
+            bergy_policy_binding(&policy, &access->root->recent, access, on.txn, on.object, err));
+        if (policy)
+            held &= ~(unsigned)UNBOUND_ONLY;
+    }
     *out = privileges & ~(held | (is_seen ? BERGY_MAY_SEE : 0));
     return BERGY_OK;
 }

@@ -23,6 +23,10 @@ static bergy_status check_may_locate(bergy_txn *txn, bergy_error *err)
     if (bergy_access_check(txn->options.access, BERGY_ON_CATALOG, BERGY_MAY_ADMINISTER, err) !=
         BERGY_OK)
         return bergy_wrap(err, "choosing a location");
+    if (txn->options.is_confined)
+        return bergy_fail(err, BERGY_DENIED,
+                          "access denied: choosing a location is for administrators on the "
+                          "lake's own machine");
     return BERGY_OK;
 }
 
@@ -56,6 +60,9 @@ static unsigned needs_of(const bergy_txn *txn, const bergy_step *step)
 bergy_status bergy_guard_step(bergy_txn *txn, const bergy_step *step, bergy_error *err)
 {
     bergy_access *access = txn->options.access;
+    if (step->metadata_file ||
+        (step->kinds == BERGY_OBJECT_NAMESPACE && bergy_json_get(step->properties, "location")))
+        BERGY_TRY(check_may_locate(txn, err));
     if (!access)
         return BERGY_OK;
     if (step->creates)
@@ -64,9 +71,6 @@ bergy_status bergy_guard_step(bergy_txn *txn, const bergy_step *step, bergy_erro
         BERGY_TRY(check_named(txn, step->name, step->kinds, needs_of(txn, step), err));
     if (step->new_name.count > 0)
         BERGY_TRY(check_new_name(txn, step->new_name, err));
-    if (step->metadata_file ||
-        (step->kinds == BERGY_OBJECT_NAMESPACE && bergy_json_get(step->properties, "location")))
-        BERGY_TRY(check_may_locate(txn, err));
     return bergy_access_check(access, BERGY_ON_REF(txn->options.ref), BERGY_MAY_WRITE, err);
 }
 
@@ -118,7 +122,7 @@ static bergy_status is_in_place(bool *out, bergy_txn *txn, const bergy_step *ste
 bergy_status bergy_guard_placement(bergy_txn *txn, const bergy_step *step, bergy_contents base,
                                    bergy_contents next, bergy_error *err)
 {
-    if (bergy_access_is_administrator(txn->options.access))
+    if (bergy_access_is_administrator(txn->options.access) && !txn->options.is_confined)
         return BERGY_OK;
     bool is_usual = !moves_files(base, next);
     if (is_usual && step->creates)

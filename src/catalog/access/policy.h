@@ -54,12 +54,13 @@ bergy_policy_column bergy_policy_column_of(bergy_arena *arena, const bergy_metad
 /** A rule as it reads in one state of its table. */
 typedef struct bergy_policy_text {
     const bergy_field *masked; /* NULL for the row filter. */
-    const char *sql; /* NULL if the state lacks a column for it: deny the rows, or mask with NULL. */
+    const char
+        *sql; /* NULL if the state lacks a column for it: deny the rows, or mask with NULL. */
 } bergy_policy_text;
 
 typedef BERGY_VECTOR(bergy_policy_text) bergy_policy_texts;
 
-/** How the columns of `row` and `current_user` are spelt. Zeroed, it gives standard SQL. */
+/** Other names for the columns of `row`, and SQL for `current_user`. Either may be NULL. */
 typedef struct bergy_policy_spelling {
     const char *const *columns;
     const char *user;

@@ -11,6 +11,7 @@
 #include "format/property_check.h"
 #include "sql/change/keys.h"
 #include "sql/change/select.h"
+#include "sql/policy/screen.h"
 #include "sql/query/subject.h"
 
 typedef struct runner {
@@ -38,6 +39,21 @@ static bergy_status read_settings(runner *self, bergy_error *err)
     return bergy_isolation_read(&self->delta.isolation, metadata, self->change->command, err);
 }
 
+/* An update writes back the columns that it keeps, and would read them through their masks. */
+static bergy_status check_masks(runner *self, bergy_error *err)
+{
+    bergy_row_change *change = self->change;
+    if (!self->subject->screen || self->subject->screen->masks.count == 0)
+        return BERGY_OK;
+    for (size_t i = 0; i < change->actions.count; i++)
+        if (change->actions.items[i].kind == BERGY_ACTION_UPDATE)
+            return bergy_screen_deny(self->subject->screen, "updating rows, since it has a mask",
+                                     err);
+    /* It is a filter of masked values, and the files' bounds are not. */
+    change->filter = NULL;
+    return BERGY_OK;
+}
+
 static bergy_status open_query(runner *self, bergy_error *err)
 {
     const bergy_row_change *change = self->change;
@@ -46,9 +62,10 @@ static bergy_status open_query(runner *self, bergy_error *err)
     BERGY_TRY(bergy_query_resolve(&self->query, change->statement, select, err));
     BERGY_TRY(bergy_query_subject(&self->subject, self->query, change->target, &change->table,
                                   change->prefix, err));
+    BERGY_TRY(check_masks(self, err));
     bergy_reference *subject = self->subject;
     bool is_whole = change->from.count == 1 && change->from.items[0].span.end == change->target.end;
-    if (is_whole && subject->filter->op == BERGY_OP_OPAQUE) {
+    if (is_whole && !subject->screen && subject->filter->op == BERGY_OP_OPAQUE) {
         subject->filter = bergy_expression_constant(true);
         subject->is_exact = true;
     }
@@ -206,6 +223,8 @@ static bergy_status write_rows(runner *self, const losses *lost, bergy_error *er
     if (has_lineage)
         target.columns = bergy_scan_type_with_lineage(writer->arena, target.columns);
     const char *rows = bergy_changes_added_sql(&self->changes, writer->arena, has_lineage);
+    if (rows && self->subject->screen)
+        rows = bergy_screen_write(self->subject->screen, rows);
     if (self->rewrites && lost->plan.tasks.count > 0) {
         const char *kept;
         BERGY_TRY(select_survivors(&kept, self, lost, err));

@@ -126,6 +126,7 @@ const bergy_procedure bergy_procedure_add_files = {
     .name = "add_files",
     .run = add_as_spark,
     .needs = BERGY_MAY_ADMINISTER,
+    .names_files = true,
     .parameters = {{"table", BERGY_PARAMETER_TABLE, true},
                    {"source_table", BERGY_PARAMETER_STRING, true},
                    {"partition_filter", BERGY_PARAMETER_MAP},

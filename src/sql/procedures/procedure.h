@@ -65,6 +65,7 @@ typedef struct bergy_procedure {
     const struct bergy_procedure *trino_form;
     /* The privileges that it needs on its tables. With none, it is for administrators only. */
     unsigned needs;
+    bool names_files; /* So it is denied to a confined session. */
 } bergy_procedure;
 
 /**

@@ -99,6 +99,7 @@ const bergy_procedure bergy_procedure_register_table = {
     .name = "register_table",
     .run = register_as_spark,
     .needs = BERGY_MAY_ADMINISTER,
+    .names_files = true,
     .parameters = {{"table", BERGY_PARAMETER_STRING, true},
                    {"metadata_file", BERGY_PARAMETER_STRING, true}},
     .columns = {{"current_snapshot_id", BERGY_TYPE_LONG},

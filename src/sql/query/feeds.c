@@ -5,6 +5,7 @@
 #include "engine/quote.h"
 #include "sql/access/rule.h"
 #include "sql/names.h"
+#include "sql/policy/screen.h"
 #include "sql/query/hidden.h"
 #include "sql/query/state.h"
 #include "sql/refs/switch.h"
@@ -127,6 +128,7 @@ bergy_status bergy_feeds_resolve_call(bergy_reference *reference, const bergy_dr
     bergy_statement *reader = statement;
     BERGY_TRY(resolve_argument(&table, &reader, given.items[0], BERGY_OBJECT_TABLE, err));
     BERGY_TRY(bergy_txn_load_table(&metadata, reader->txn, table->name, err));
+    BERGY_TRY(bergy_screen_open(&reference->screen, reader, table, err));
     for (size_t i = 1; i < given.count; i++)
         BERGY_TRY(evaluate_snapshot(&ends[i], statement, metadata, given.items[i], err));
     reference->name = bergy_name_child(statement->arena, table->name, BERGY_FEED_SUFFIX);

@@ -62,6 +62,7 @@ static void add_query(survey *found, bergy_query *query)
             found->forbids_probe |= is_text_file(query->statement->arena, reference);
         found->has_snapshot |=
             reference->kind == BERGY_REFERENCE_TABLE && reference->table.snapshot;
+        found->may_narrow |= reference->screen != NULL;
         found->has_snapshot |= reference->feed && !reference->feed->stream;
     }
 }
@@ -72,7 +73,7 @@ static bergy_status narrow(bergy_reference *table, const bergy_probe *asked,
     const bergy_type *row = table->table.schema->root;
     int32_t *ids = BERGY_NEW_ARRAY(statement->arena, int32_t, row->field_count);
     table->filter = asked->filter;
-    table->is_exact = asked->is_exact;
+    table->is_exact = asked->is_exact && !table->screen;
     table->column_ids = ids;
     table->column_id_count = 0;
     for (size_t i = 0; i < row->field_count; i++)
@@ -104,6 +105,7 @@ static bergy_status probe(const survey *found, bergy_query *query, bergy_error *
     BERGY_TRY(bergy_probe_run(probes, count, arena, query->engine, query->sql, err));
     for (size_t i = 0; i < count; i++) {
         found->relations.items[i]->stand_in = NULL;
+        found->relations.items[i]->is_probed = false;
         if (found->relations.items[i]->feed && probes[i].schema)
             found->relations.items[i]->filter = probes[i].filter;
         else if (probes[i].schema)
@@ -153,7 +155,7 @@ static bergy_status count_rows(bergy_query *query, bergy_error *err)
 bergy_status bergy_query_prune(bergy_query *query, bergy_error *err)
 {
     /* The commonest count needs no probe, and takes no time for each row. */
-    if (only_counts(query))
+    if (only_counts(query) && !query->references.items[0].screen)
         return count_rows(query, err);
     survey found = {0};
     if (query->references.count > 0)

@@ -10,6 +10,7 @@
 #include "sql/catalog/jdbc.h"
 #include "sql/metadata_table.h"
 #include "sql/names.h"
+#include "sql/policy/screen.h"
 #include "sql/refs/switch.h"
 #include "sql/system/table.h"
 #include "sql/target.h"
@@ -85,7 +86,9 @@ static bergy_status resolve_object(bergy_reference *reference, bergy_statement *
     reference->name = object->name;
     if (object->kind == BERGY_OBJECT_STREAM) {
         reference->kind = BERGY_REFERENCE_FEED;
-        return bergy_feed_open_stream(&reference->feed, statement, object, err);
+        BERGY_TRY(bergy_feed_open_stream(&reference->feed, statement, object, err));
+        return bergy_screen_open(&reference->screen, statement,
+                                 reference->feed->stream->table_object, err);
     }
     if (object->kind == BERGY_OBJECT_VIEW) {
         BERGY_TRY(bergy_txn_load_view(&reference->view, statement->txn, object->name, err));
@@ -97,7 +100,8 @@ static bergy_status resolve_object(bergy_reference *reference, bergy_statement *
     BERGY_TRY(bergy_txn_load_table(&metadata, statement->txn, object->name, err));
     reference->kind = BERGY_REFERENCE_TABLE;
     reference->table = (bergy_table_state){metadata, metadata->current_snapshot, metadata->schema};
-    return BERGY_OK;
+    reference->object = object;
+    return bergy_screen_open(&reference->screen, statement, object, err);
 }
 
 static bergy_status resolve_plain_name(bergy_reference *reference, bergy_statement *statement,
@@ -374,6 +378,9 @@ bergy_status bergy_reference_render(bergy_buffer *sql, bergy_reference *referenc
     const char *rows;
     if (render_rows(&rows, reference, statement, err) != BERGY_OK)
         return blame(reference, statement->arena, err);
+    if (reference->screen)
+        rows = reference->is_probed ? bergy_screen_probe(reference->screen, rows)
+                                    : bergy_screen_read(reference->screen, rows);
     /* A bare UNION would count as recursive under the user's WITH RECURSIVE. */
     bergy_quote(sql, "SELECT * FROM (%s)", rows);
     return BERGY_OK;
@@ -413,6 +420,7 @@ bergy_status bergy_reference_stand_in(bergy_reference *reference, bergy_statemen
     if (read_row(&row, reference, statement, err) != BERGY_OK)
         return blame(reference, statement->arena, err);
     reference->stand_in = bergy_probe_sql(statement->arena, index, row);
+    reference->is_probed = true;
     return BERGY_OK;
 }
 

@@ -18,7 +18,7 @@ typedef enum bergy_reference_kind {
     BERGY_REFERENCE_TABLE,
     BERGY_REFERENCE_METADATA_TABLE,
     BERGY_REFERENCE_VIEW,
-    BERGY_REFERENCE_FEED, /* A change feed or a stream. */
+    BERGY_REFERENCE_FEED,               /* A change feed or a stream. */
     BERGY_REFERENCE_INFORMATION_SCHEMA, /* Or a table of `system`. */
 } bergy_reference_kind;
 
@@ -29,7 +29,9 @@ typedef struct bergy_reference {
     /* Set by resolving. */
     bergy_reference_kind kind;
     bergy_name name; /* Exact, then any suffix such as "files". A temporary view's has one part. */
-    const char *suffix; /* Or NULL. */
+    const char *suffix;          /* Or NULL. */
+    const bergy_object *object;  /* Of a table, or of a metadata table's table. */
+    struct bergy_screen *screen; /* NULL unless a policy binds the caller. */
     bergy_table_state table;
     const bergy_view *view;
     bergy_query *view_query;
@@ -42,6 +44,7 @@ typedef struct bergy_reference {
     size_t cte_offset;              /* In the rendered SQL. */
     unsigned metadata_columns;      /* BERGY_SCAN_ flags. */
     const char *stand_in;           /* A SELECT to render in its place, or NULL. */
+    bool is_probed;                 /* The stand-in is a probe's, which is never run. */
     const bergy_expression *filter; /* Bound, or NULL. The query needs no row that it rejects. */
     bool is_exact;                  /* The query gives just the rows that the filter selects. */
     const char *subject_prefix;     /* Or NULL. See sql/query/subject.h. */

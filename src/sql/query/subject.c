@@ -1,5 +1,6 @@
 #include "sql/query/subject.h"
 
+#include "sql/policy/screen.h"
 #include "sql/query/state.h"
 
 bergy_status bergy_query_subject(bergy_reference **out, bergy_query *query, bergy_span name,
@@ -20,6 +21,9 @@ bergy_status bergy_query_subject(bergy_reference **out, bergy_query *query, berg
     subject->table =
         (bergy_table_state){target->metadata, target->snapshot, target->metadata->schema};
     subject->subject_prefix = prefix;
+    if (subject->screen)
+        BERGY_TRY(bergy_screen_fit(subject->screen, target->metadata,
+                                   target->metadata->schema->root, err));
     BERGY_TRY(bergy_query_narrow(query, err));
     if (!subject->filter)
         subject->filter = bergy_expression_opaque();

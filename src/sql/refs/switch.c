@@ -10,6 +10,7 @@ bergy_txn_options bergy_switch_options(const bergy_session *session)
     return (bergy_txn_options){.ref = session->ref,
                                .commit = session->commit,
                                .is_repeatable = session->is_repeatable,
+                               .is_confined = session->is_confined,
                                .access = session->access};
 }
 

@@ -2,3 +2,4 @@
 BERGY_SYSTEM_TABLE(audit_log)
 BERGY_SYSTEM_TABLE(maintenance_runs)
 BERGY_SYSTEM_TABLE(maintenance_schedules)
+BERGY_SYSTEM_TABLE(policies)

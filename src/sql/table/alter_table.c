@@ -1,6 +1,7 @@
 #include "sql/access/rule.h"
 #include "sql/call.h"
 #include "sql/names.h"
+#include "sql/policy/statements.h"
 #include "sql/refs/switch.h"
 #include "sql/table/clause.h"
 #include "sql/table/purge.h"
@@ -145,6 +146,8 @@ bergy_status bergy_sql_alter_table(bergy_statement *statement, bergy_error *err)
         return table ? rename_table(statement, table, err) : BERGY_OK;
     if (bergy_parser_accept(statement->parser, "EXECUTE"))
         return table ? bergy_sql_execute_procedure(statement, table->name, err) : BERGY_OK;
+    if (bergy_sql_at_policy_clause(statement->parser))
+        return table ? bergy_sql_alter_policy(statement, table, err) : BERGY_OK;
     if (bergy_sql_at_ref_clause(statement->parser))
         return table ? bergy_sql_alter_ref(statement, table->name, err) : BERGY_OK;
     BERGY_TRY(find_clause(&chosen, statement->parser, err));

@@ -1,4 +1,5 @@
 /* CREATE TABLE ... CLONE, and UNDROP TABLE. */
+#include "catalog/access/policy.h"
 #include "catalog/restore.h"
 #include "sql/names.h"
 #include "sql/query/state.h"
@@ -41,8 +42,11 @@ bergy_status bergy_sql_clone_table(bergy_statement *statement, bergy_name name, 
     bergy_statement_report(statement, "table %s cloned from %s",
                            bergy_name_text(statement->arena, name),
                            bergy_name_text(statement->arena, source->name));
-    return bergy_txn_clone_table(statement->txn, name, state->metadata, state->snapshot,
-                                 state->schema, err);
+    const bergy_object *clone;
+    BERGY_TRY(bergy_txn_clone_table(statement->txn, name, state->metadata, state->snapshot,
+                                    state->schema, err));
+    BERGY_TRY(bergy_txn_find(&clone, statement->txn, name, BERGY_OBJECT_TABLE, err));
+    return bergy_policy_inherit(statement->txn, clone, source->object, err);
 }
 
 bergy_status bergy_sql_undrop_table(bergy_statement *statement, bergy_error *err)

@@ -1,0 +1,87 @@
+#include "sql/query/screening.h"
+
+#include "engine/quote.h"
+#include "sql/policy/screen.h"
+#include "sql/query/allow.h"
+#include "sql/query/state.h"
+
+static bergy_status fit(bergy_reference *reference, bergy_statement *statement, bergy_error *err)
+{
+    bergy_screen *screen = reference->screen;
+    if (reference->kind == BERGY_REFERENCE_FILE)
+        return bergy_allow_unconfined(statement, "reading a file", err);
+    if (!screen)
+        return BERGY_OK;
+    if (reference->kind == BERGY_REFERENCE_FEED) {
+        const bergy_metadata *metadata = reference->feed->metadata;
+        return bergy_screen_fit(screen, metadata, metadata->schema->root, err);
+    }
+    /* Paths and partitions hold values, and positions and row ids count hidden rows. */
+    if (reference->metadata_columns)
+        return bergy_screen_deny(screen, "its metadata columns", err);
+    if (reference->kind == BERGY_REFERENCE_TABLE)
+        return bergy_screen_fit(screen, reference->table.metadata, reference->table.schema->root,
+                                err);
+    /* These two tell nothing of any row, and time travel needs them. */
+    if (!bergy_text_equal_folded(reference->suffix, "refs") &&
+        !bergy_text_equal_folded(reference->suffix, "history"))
+        return bergy_screen_deny(screen, "metadata tables other than refs and history", err);
+    reference->screen = NULL;
+    return BERGY_OK;
+}
+
+bergy_status bergy_screening_fit(bergy_references *references, bergy_statement *statement,
+                                 bergy_error *err)
+{
+    for (size_t i = 0; i < references->count; i++)
+        if (fit(&references->items[i], statement, err) != BERGY_OK)
+            return bergy_name_locate(references->items[i].mention.name, err);
+    return BERGY_OK;
+}
+
+bool bergy_screening_applies(const bergy_query *query)
+{
+    for (size_t i = 0; i < query->references.count; i++) {
+        const bergy_reference *reference = &query->references.items[i];
+        if (reference->screen || (reference->kind == BERGY_REFERENCE_VIEW &&
+                                  bergy_screening_applies(reference->view_query)))
+            return true;
+    }
+    return false;
+}
+
+static bool names(const bergy_draft *draft, const char *word)
+{
+    const bergy_parser *parser = &draft->parser;
+    for (size_t at = 0; at < parser->count; at++)
+        if (bergy_token_is(parser->text, parser->tokens[at], bergy_bytes_of(word)) ||
+            (parser->tokens[at].kind == BERGY_TOKEN_QUOTED &&
+             bergy_text_equal_folded(bergy_draft_value(draft, at), word)))
+            return true;
+    return false;
+}
+
+bergy_status bergy_screening_define_caller(const bergy_draft *draft, bergy_statement *statement,
+                                           bergy_error *err)
+{
+    static const char *const users[] = {"current_user", "session_user"};
+    bergy_arena *arena = statement->arena;
+    bergy_engine *engine;
+    BERGY_TRY(bergy_statement_engine(&engine, statement, err));
+    for (size_t i = 0; i < BERGY_COUNT(users); i++) {
+        if (!names(draft, users[i]))
+            continue;
+        const char *sql = bergy_quote_text(arena, "CREATE OR REPLACE TEMP MACRO %I() AS %L",
+                                           users[i], bergy_screen_user(statement));
+        BERGY_TRY(bergy_engine_execute(engine, sql, err));
+    }
+    if (!names(draft, "has_role"))
+        return BERGY_OK;
+    bergy_strings roles = bergy_screen_roles(statement);
+    bergy_buffer sql = {.arena = arena};
+    bergy_quote(&sql, "CREATE OR REPLACE TEMP MACRO has_role(name) AS lower(name) IN (");
+    for (size_t i = 0; i < roles.count; i++)
+        bergy_quote(&sql, "%s%L", i ? ", " : "", roles.items[i]);
+    bergy_quote(&sql, ")");
+    return bergy_engine_execute(engine, bergy_buffer_text(&sql), err);
+}
