@@ -2,6 +2,7 @@
 
 const bergy_route bergy_routes[] = {
     {"health", &bergy_api_health},
+    {"v1/statement/**", &bergy_api_trino},
     {"v1/**", &bergy_api_rest},
     {"iceberg/**", &bergy_api_rest},
     {"api/**", &bergy_api_nessie},

@@ -1,0 +1,7 @@
+import pytest
+from support.trino import Client
+
+
+@pytest.fixture
+def client(server):
+    return Client(server)
