@@ -62,7 +62,7 @@ static bergy_status survey_pass(bergy_survey *out, const runner *self, pass *run
                                       &self->compaction->options, err));
     run->report = (bergy_compaction_report){{out->data}, {out->deletes}};
     for (size_t i = 0; i < out->spent.count; i++)
-        bergy_file_tally_add(&run->report.deletes.removed, &out->spent.items[i]);
+        bergy_content_tally_add(&run->report.deletes.removed, &out->spent.items[i]);
     return BERGY_OK;
 }
 
@@ -73,7 +73,7 @@ static void estimate_data(bergy_file_changes *data, const bergy_file_group *grou
     for (size_t i = 0; i < group->tasks.count; i++) {
         const bergy_task *task = &group->tasks.items[i];
         int64_t rows = task->file.record_count;
-        bergy_file_tally_add(&data->removed, &task->file);
+        bergy_content_tally_add(&data->removed, &task->file);
         if (rows > 0)
             live_bytes += (int64_t)((bergy_int128)task->file.size_bytes *
                                     (rows - bergy_task_known_deleted_rows(task)) / rows);
@@ -165,10 +165,10 @@ static bergy_status stage(const runner *self, pass *run, bergy_error *err)
     BERGY_TRY(survey_pass(&survey, self, run, err));
     BERGY_TRY(write_groups(&options, self, run, err));
     for (size_t i = 0; i < options.added.count; i++)
-        bergy_file_tally_add(&changes_of(&run->report, &options.added.items[i])->added,
-                             &options.added.items[i]);
+        bergy_content_tally_add(&changes_of(&run->report, &options.added.items[i])->added,
+                                &options.added.items[i]);
     for (size_t i = 0; i < options.removed.count; i++)
-        bergy_file_tally_add(&run->report.data.removed, &options.removed.items[i]);
+        bergy_content_tally_add(&run->report.data.removed, &options.removed.items[i]);
     for (size_t i = 0; i < survey.spent.count; i++)
         BERGY_PUSH(arena, &options.removed, survey.spent.items[i]);
     if (options.added.count == 0 && options.removed.count == 0)
@@ -249,7 +249,7 @@ static bergy_status run_pass(bergy_compaction_report *out, const runner *self, c
     return status;
 }
 
-static void add_tally(bergy_file_tally *sum, bergy_file_tally more)
+static void add_tally(bergy_content_tally *sum, bergy_content_tally more)
 {
     sum->count += more.count;
     sum->size_bytes += more.size_bytes;
@@ -259,8 +259,8 @@ static void add_tally(bergy_file_tally *sum, bergy_file_tally more)
 static void add_changes(bergy_file_changes *sum, const bergy_file_changes *more)
 {
     sum->before = more->before;
-    add_tally(&sum->before, (bergy_file_tally){sum->removed.count - sum->added.count,
-                                               sum->removed.size_bytes - sum->added.size_bytes});
+    add_tally(&sum->before, (bergy_content_tally){sum->removed.count - sum->added.count,
+                                                  sum->removed.size_bytes - sum->added.size_bytes});
     add_tally(&sum->removed, more->removed);
     add_tally(&sum->added, more->added);
 }
@@ -273,7 +273,7 @@ static bergy_status run_passes(runner *self, pass *whole, bergy_error *err)
     int64_t failures = 0;
     bergy_survey survey;
     BERGY_TRY(survey_pass(&survey, self, whole, err));
-    whole->report.deletes.removed = (bergy_file_tally){0};
+    whole->report.deletes.removed = (bergy_content_tally){0};
     for (size_t first = 0; first < count; first += size) {
         pass wanted = *whole;
         wanted.groups.items += first;

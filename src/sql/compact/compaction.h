@@ -17,9 +17,9 @@ typedef struct bergy_compaction {
 } bergy_compaction;
 
 typedef struct bergy_file_changes {
-    bergy_file_tally before;
-    bergy_file_tally removed;
-    bergy_file_tally added; /* An estimate in a dry run. */
+    bergy_content_tally before;
+    bergy_content_tally removed;
+    bergy_content_tally added; /* An estimate in a dry run. */
 } bergy_file_changes;
 
 typedef struct bergy_compaction_report {

@@ -2,15 +2,15 @@
 
 #include <inttypes.h>
 
-static void print_tally(bergy_buffer *out, bergy_file_tally tally, const char *noun)
+static void print_tally(bergy_buffer *out, bergy_content_tally tally, const char *noun)
 {
     bergy_buffer_printf(out, "%" PRId64 " %s%s (%" PRId64 " bytes)", tally.count, noun,
                         tally.count == 1 ? "" : "s", tally.size_bytes);
 }
 
-static bergy_file_tally after(const bergy_file_changes *changes)
+static bergy_content_tally after(const bergy_file_changes *changes)
 {
-    return (bergy_file_tally){
+    return (bergy_content_tally){
         changes->before.count - changes->removed.count + changes->added.count,
         changes->before.size_bytes - changes->removed.size_bytes + changes->added.size_bytes,
     };

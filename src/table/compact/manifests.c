@@ -22,9 +22,9 @@ struct bergy_manifest_rewrite {
     bergy_manifest_files written;
 };
 
-static void tally(bergy_file_tally *sum, const bergy_manifest_file *manifest)
+static void tally(bergy_content_tally *sum, const bergy_manifest_file *manifest)
 {
-    bergy_file_tally_add(sum, &(bergy_data_file){.size_bytes = manifest->size_bytes});
+    bergy_content_tally_add(sum, &(bergy_data_file){.size_bytes = manifest->size_bytes});
 }
 
 /* For each spec and content, the live manifests that may be rewritten. */
@@ -179,7 +179,7 @@ static bergy_status write_kind(bergy_manifest_rewrite *self, const bergy_attempt
 {
     bergy_status status = BERGY_OK;
     for (size_t first = 0, end = 0; status == BERGY_OK && first < members->count; first = end) {
-        bergy_file_tally taken = {0};
+        bergy_content_tally taken = {0};
         while (end < members->count && taken.size_bytes / MANIFESTS_PER_SORT < target_bytes) {
             const bergy_manifest_file *manifest = &members->items[end++];
             tally(&taken, manifest);

@@ -13,9 +13,9 @@ typedef struct bergy_manifest_choice {
 } bergy_manifest_choice;
 
 typedef struct bergy_manifest_figures {
-    bergy_file_tally before; /* All of the snapshot's. */
-    bergy_file_tally rewritten;
-    bergy_file_tally added;
+    bergy_content_tally before; /* All of the snapshot's. */
+    bergy_content_tally rewritten;
+    bergy_content_tally added;
 } bergy_manifest_figures;
 
 /** What a rewrite would do, from the manifest list alone. `added` is an estimate. */

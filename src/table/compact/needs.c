@@ -35,7 +35,7 @@ static bergy_status read_data(bergy_compaction_needs *out, bergy_arena *arena, b
     for (size_t i = 0; i < groups.count; i++) {
         for (size_t k = 0; k < groups.items[i].tasks.count; k++) {
             const bergy_data_file *file = &groups.items[i].tasks.items[k].file;
-            bergy_file_tally_add(&out->data_to_rewrite, file);
+            bergy_content_tally_add(&out->data_to_rewrite, file);
             bergy_map_put(&chosen, bergy_bytes_of(file->path), NULL);
         }
     }

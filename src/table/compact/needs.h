@@ -5,15 +5,15 @@
 #include "table/compact/survey.h"
 
 typedef struct bergy_compaction_needs {
-    bergy_file_tally data;
-    bergy_file_tally deletes;
+    bergy_content_tally data;
+    bergy_content_tally deletes;
     int64_t small_files; /* Data files under three quarters of the target size. */
     int64_t record_count;
     int64_t deleted_rows; /* As position deletes count them, plus one for each equality key. */
     int64_t manifests;
 
     /* rewrite_data_files has work if either is not 0. */
-    bergy_file_tally data_to_rewrite;
+    bergy_content_tally data_to_rewrite;
     int64_t deletes_to_remove;
     /* Data files whose positions rewrite_position_delete_files would then still gather. */
     int64_t scattered_deletes;

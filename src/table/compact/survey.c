@@ -14,7 +14,7 @@ typedef struct surveyor {
     const bergy_type *partition_type; /* Of the manifest being read. */
 } surveyor;
 
-void bergy_file_tally_add(bergy_file_tally *tally, const bergy_data_file *file)
+void bergy_content_tally_add(bergy_content_tally *tally, const bergy_data_file *file)
 {
     int64_t size_bytes = bergy_file_is_vector(file) ? file->content_size_bytes : file->size_bytes;
     tally->count++;
@@ -41,7 +41,7 @@ static bergy_status visit_task(const bergy_task *task, void *context, bergy_erro
     surveyor *self = context;
     bergy_bytes path = bergy_bytes_of(task->file.path);
     bool is_chosen = bergy_map_has(&self->chosen, path);
-    bergy_file_tally_add(&self->survey->data, &task->file);
+    bergy_content_tally_add(&self->survey->data, &task->file);
     /* Removal goes by path, so it would take both. */
     if (bergy_map_get(&self->chosen, path))
         return bergy_fail(err, BERGY_UNSUPPORTED,
@@ -70,7 +70,7 @@ static bergy_status visit_delete(const bergy_manifest_entry *entry, void *contex
 {
     (void)err;
     surveyor *self = context;
-    bergy_file_tally_add(&self->survey->deletes, &entry->file);
+    bergy_content_tally_add(&self->survey->deletes, &entry->file);
     if (is_spent(self, &entry->file))
         BERGY_PUSH(self->arena, &self->survey->spent,
                    bergy_data_file_copy(self->arena, &entry->file, self->partition_type));

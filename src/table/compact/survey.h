@@ -5,16 +5,16 @@
 #include "table/compact/groups.h"
 
 /** Each deletion vector counts as a file, of its own size. */
-typedef struct bergy_file_tally {
+typedef struct bergy_content_tally {
     int64_t count;
     int64_t size_bytes;
-} bergy_file_tally;
+} bergy_content_tally;
 
-void bergy_file_tally_add(bergy_file_tally *tally, const bergy_data_file *file);
+void bergy_content_tally_add(bergy_content_tally *tally, const bergy_data_file *file);
 
 typedef struct bergy_survey {
-    bergy_file_tally data;    /* All of the snapshot's. */
-    bergy_file_tally deletes; /* The same. */
+    bergy_content_tally data;    /* All of the snapshot's. */
+    bergy_content_tally deletes; /* The same. */
     /* The delete files that will apply to nothing. For position deletes, only those of that kind.
      */
     bergy_data_files spent;
