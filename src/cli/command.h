@@ -57,6 +57,7 @@ extern const bergy_command bergy_command_log;
 extern const bergy_command bergy_command_diff;
 extern const bergy_command bergy_command_merge;
 extern const bergy_command bergy_command_serve;
+extern const bergy_command bergy_command_maintain;
 extern const bergy_command bergy_command_check;
 extern const bergy_command bergy_command_catalog;
 extern const bergy_command bergy_command_demo;

@@ -1,10 +1,12 @@
 /* bergy serve */
 #include <signal.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "catalog/txn.h"
 #include "cli/lake.h"
 #include "cli/output.h"
+#include "server/scheduler.h"
 #include "server/server.h"
 
 #define DEFAULT_ADDRESS "127.0.0.1:8181"
@@ -79,10 +81,18 @@ static void print_settings(const bergy_catalog *catalog, const char *url)
     bergy_output_status("serving \"%s\"; listening on %s", bergy_catalog_folder(catalog), url);
 }
 
+static const char *name_process(bergy_arena *arena)
+{
+    char host[256] = "";
+    gethostname(host, sizeof host - 1);
+    return bergy_text_format(arena, "%s:%d", host, (int)getpid());
+}
+
 static bergy_status run_serve(bergy_call *call, bergy_error *err)
 {
     bergy_server_options options = {.routes = bergy_routes, .log = log_line};
     bergy_server *server;
+    bergy_scheduler *scheduler;
     sigset_t signals;
     int received;
 
@@ -97,11 +107,17 @@ static bergy_status run_serve(bergy_call *call, bergy_error *err)
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     BERGY_TRY(bergy_server_start(&server, &options, err));
     print_settings(options.service.catalog, bergy_server_url(server));
+    if (bergy_scheduler_start(&scheduler, options.service.catalog, name_process(call->arena),
+                              log_line, err) != BERGY_OK) {
+        bergy_server_stop(server);
+        return bergy_failure(err);
+    }
 
     sigwait(&signals, &received);
     /* A second signal ends the process at once. */
     pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
     bergy_output_status("stopping");
+    bergy_scheduler_stop(scheduler);
     bergy_server_stop(server);
     return BERGY_OK;
 }

@@ -114,7 +114,8 @@ static bergy_status parse_fields(bergy_cron *out, bergy_arena *arena, char *text
         return bergy_fail(err, BERGY_INVALID,
                           "it needs 5 fields (minute, hour, day, month, weekday), and has %zu",
                           words.count);
-    *out = (bergy_cron){.takes_either_day = *words.items[DAY] != '*' && *words.items[WEEKDAY] != '*'};
+    *out =
+        (bergy_cron){.takes_either_day = *words.items[DAY] != '*' && *words.items[WEEKDAY] != '*'};
     for (size_t i = 0; i < BERGY_CRON_FIELDS; i++) {
         for (char *range = words.items[i]; range; range = rest) {
             rest = cut(range, ',');

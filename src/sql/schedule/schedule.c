@@ -3,7 +3,8 @@
 #include "catalog/history.h"
 #include "sql/schedule/cron.h"
 
-#define KIND "maintenance-schedule"
+/* Garbage collection reads "retention-days" from these, to know how long dropped tables stay. */
+#define KIND "schedule"
 
 static const char *const SCOPES[] = {"catalog", "schema", "table"};
 
@@ -73,8 +74,8 @@ bergy_status bergy_schedule_list(bergy_schedules *out, bergy_catalog *catalog, b
     *out = (bergy_schedules){0};
     if (bergy_catalog_is_rest(catalog))
         return BERGY_OK;
-    BERGY_TRY(bergy_item_list(&items, bergy_catalog_store(catalog), arena,
-                              (bergy_item_range){KIND}, err));
+    BERGY_TRY(bergy_item_list(&items, bergy_catalog_store(catalog), arena, (bergy_item_range){KIND},
+                              err));
     for (size_t i = 0; i < items.count; i++) {
         bergy_schedule schedule;
         BERGY_TRY(decode(&schedule, items.items[i], err));

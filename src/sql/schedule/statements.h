@@ -9,7 +9,8 @@
  * CRON 'expression' [RETAIN n DAYS]
  */
 bergy_handler bergy_sql_create_schedule;
-/** ALTER MAINTENANCE SCHEDULE [IF EXISTS] name {[SET] [CRON ...] [RETAIN ...] | SUSPEND | RESUME} */
+/** ALTER MAINTENANCE SCHEDULE [IF EXISTS] name {[SET] [CRON ...] [RETAIN ...] | SUSPEND | RESUME}
+ */
 bergy_handler bergy_sql_alter_schedule;
 /** DROP MAINTENANCE SCHEDULE [IF EXISTS] name */
 bergy_handler bergy_sql_drop_schedule;

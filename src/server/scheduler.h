@@ -1,0 +1,20 @@
+/* The threads that run maintenance schedules as they fall due, one run at a time. */
+#ifndef BERGY_SERVER_SCHEDULER_H
+#define BERGY_SERVER_SCHEDULER_H
+
+#include "catalog/catalog.h"
+
+typedef struct bergy_scheduler bergy_scheduler;
+
+/**
+ * `server` names this server in the records of its runs. The arguments must outlive the scheduler,
+ * whose threads inherit the caller's signal mask.
+ */
+bergy_status bergy_scheduler_start(bergy_scheduler **out, bergy_catalog *catalog,
+                                   const char *server, void (*log)(const char *line),
+                                   bergy_error *err);
+
+/** Interrupt any run, which then stays due, and free the scheduler. */
+void bergy_scheduler_stop(bergy_scheduler *scheduler);
+
+#endif
