@@ -1,5 +1,6 @@
 #include "sql/create.h"
 
+#include "catalog/access/policy.h"
 #include "sql/table/term.h"
 
 static bergy_status check_names(bergy_arena *arena, const bergy_type *type, bergy_error *err)
@@ -74,8 +75,11 @@ bergy_status bergy_replace_table(const bergy_metadata **out, bergy_txn *txn, ber
 {
     bergy_change *change = new_change(txn);
     const bergy_metadata *base = NULL;
+    const bergy_object *table;
 
     BERGY_TRY(bergy_txn_load_table(&base, txn, name, err));
+    BERGY_TRY(bergy_txn_find(&table, txn, name, BERGY_OBJECT_TABLE, err));
+    BERGY_TRY(bergy_policy_refuse(bergy_txn_access(txn), txn, table, "replacing it", err));
     BERGY_TRY(bergy_change_replace_table(change, bergy_txn_arena(txn), base, definition, err));
     BERGY_TRY(bergy_txn_change_table(txn, name, bergy_operation_fixed, change, err));
     return bergy_txn_load_table(out, txn, name, err);

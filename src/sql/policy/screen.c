@@ -149,7 +149,7 @@ static const char *select_visible(const bergy_screen *screen, const char *rows, 
 
 /*
  * An error quotes the value that caused it. So TRY swallows those of the rules, and OFFSET keeps
- * the optimiser from running the user's conditions on rows that the filter has yet to see.
+ * the user's conditions behind the filter, even one that the optimiser thinks cannot fail.
  */
 const char *bergy_screen_read(const bergy_screen *screen, const char *rows)
 {

@@ -11,6 +11,7 @@
 #include "sql/metadata_table.h"
 #include "sql/names.h"
 #include "sql/policy/screen.h"
+#include "sql/query/screening.h"
 #include "sql/refs/switch.h"
 #include "sql/system/table.h"
 #include "sql/target.h"
@@ -379,8 +380,7 @@ bergy_status bergy_reference_render(bergy_buffer *sql, bergy_reference *referenc
     if (render_rows(&rows, reference, statement, err) != BERGY_OK)
         return blame(reference, statement->arena, err);
     if (reference->screen)
-        rows = reference->is_probed ? bergy_screen_probe(reference->screen, rows)
-                                    : bergy_screen_read(reference->screen, rows);
+        rows = bergy_screening_render(reference, rows);
     /* A bare UNION would count as recursive under the user's WITH RECURSIVE. */
     bergy_quote(sql, "SELECT * FROM (%s)", rows);
     return BERGY_OK;

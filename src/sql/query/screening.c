@@ -1,5 +1,6 @@
 #include "sql/query/screening.h"
 
+#include "engine/predicate.h"
 #include "engine/quote.h"
 #include "sql/policy/screen.h"
 #include "sql/query/allow.h"
@@ -37,6 +38,41 @@ bergy_status bergy_screening_fit(bergy_references *references, bergy_statement *
         if (fit(&references->items[i], statement, err) != BERGY_OK)
             return bergy_name_locate(references->items[i].mention.name, err);
     return BERGY_OK;
+}
+
+static bool is_read(const bergy_reference *reference, int32_t id)
+{
+    for (size_t i = 0; i < reference->column_id_count; i++)
+        if (reference->column_ids[i] == id)
+            return true;
+    return false;
+}
+
+/* Comparisons with constants cannot fail, so they may meet hidden rows, and skip row groups. */
+static const char *skip_early(const bergy_reference *reference, const char *rows)
+{
+    bergy_arena *arena = reference->screen->statement->arena;
+    const bergy_expression *filter = reference->filter;
+    bool is_chain = filter->op == BERGY_OP_AND;
+    bergy_strings tests = {0};
+    for (size_t i = 0; i < (is_chain ? filter->child_count : 1); i++) {
+        const bergy_expression *part = is_chain ? filter->children[i] : filter;
+        if (part->type && is_read(reference, part->term.field_id))
+            BERGY_PUSH(arena, &tests, bergy_predicate_sql(arena, part, reference->table.schema));
+    }
+    if (tests.count == 0)
+        return rows;
+    return bergy_quote_text(arena, "SELECT * FROM (%s) WHERE %s", rows,
+                            bergy_text_join(arena, tests.items, tests.count, " AND "));
+}
+
+const char *bergy_screening_render(const bergy_reference *reference, const char *rows)
+{
+    if (reference->is_probed)
+        return bergy_screen_probe(reference->screen, rows);
+    if (reference->kind == BERGY_REFERENCE_TABLE && reference->filter && reference->screen->filter)
+        rows = skip_early(reference, rows);
+    return bergy_screen_read(reference->screen, rows);
 }
 
 bool bergy_screening_applies(const bergy_query *query)

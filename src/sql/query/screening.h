@@ -8,6 +8,9 @@
 bergy_status bergy_screening_fit(bergy_references *references, bergy_statement *statement,
                                  bergy_error *err);
 
+/** A SELECT of what the caller may see of `rows`, which are those of a screened reference. */
+const char *bergy_screening_render(const bergy_reference *reference, const char *rows);
+
 /** Whether a policy binds any table that the query reads, through views too. */
 bool bergy_screening_applies(const bergy_query *query);
 

@@ -67,6 +67,35 @@ TEST(no_short_cut_counts_or_matches_hidden_values)
     }
 }
 
+TEST(pruning_changes_no_answer)
+{
+    static const char *const conditions[] = {
+        "id = 7",
+        "id BETWEEN 3 AND 20 AND d > 2",
+        "d IS NULL",
+        "NOT d < 5",
+        "id < 3 OR d = 'NaN'",
+        "m = 0",
+        "m > 5 AND id <> 9",
+        "m IS NULL",
+        "s LIKE '1%'",
+        "s IN ('4', '5')",
+    };
+    bergy_session *ann = test_user("ann");
+    run_sql(
+        "CREATE TABLE t PARTITIONED BY (truncate(10, id)) AS SELECT range::INT AS id, range AS "
+        "m, range::STRING AS s, [range, NULL, 'NaN'::DOUBLE][range %% 3 + 1] AS d FROM range(40);"
+        "CREATE TABLE seen AS SELECT * REPLACE (if(id < 15, 0, m) AS m) FROM t "
+        "WHERE id > 2 AND id %% 4 <> 0; GRANT SELECT ON t TO ann;"
+        "ALTER TABLE t SET ROW FILTER (id > 2 AND id %% 4 <> 0);"
+        "ALTER TABLE t ALTER m SET MASK (if(id < 15, 0, m))");
+    for (size_t i = 0; i < BERGY_COUNT(conditions); i++) {
+        const char *end = bergy_text_format(test_arena, "WHERE %s ORDER BY 1", conditions[i]);
+        assert_rows_as(ann, bergy_text_format(test_arena, "SELECT s FROM t %s", end),
+                       run_sql("SELECT s FROM seen %s", end));
+    }
+}
+
 TEST(errors_and_plans_show_nothing_hidden)
 {
     bergy_session *north = set_up("");
@@ -138,6 +167,7 @@ TEST(it_follows_columns_by_id)
             "ALTER TABLE t RENAME COLUMN region TO email; ALTER TABLE t RENAME TO u");
     assert_rows_as(north, "FROM u ORDER BY id", NORTH);
     assert_rows_as(north, "FROM u.tag_old ORDER BY id", NORTH);
+    assert_rows_as(north, "CREATE TABLE c CLONE u; FROM c ORDER BY id; DROP TABLE c", NORTH);
     assert_rows(
         "FROM system.policies",
         "default.u|row filter|NULL|has_role('auditor') OR \"email\" = current_user\n"
@@ -165,6 +195,7 @@ TEST(a_clone_follows_its_source_and_its_owner_cannot_shed_that)
     assert_rows_as(north, "FROM d ORDER BY id", NORTH);
     assert_denied(north, "ALTER TABLE c DROP ROW FILTER", "denied");
     assert_denied(north, "ALTER TABLE c ALTER COLUMN id SET MASK (length(email))", "denied");
+    assert_denied(north, "CREATE OR REPLACE TABLE c (id INT)", "replacing it");
     assert_denied(north, "FROM c.files", "rules out");
     run_sql("ALTER TABLE t SET ROW FILTER (id = 3)");
     assert_rows_as(north, "SELECT id FROM d", "3");
