@@ -14,6 +14,10 @@
 #include "storage/io.h"
 #include "storage/location.h"
 
+enum {
+    NAMING_ATTEMPTS_MAX = 100
+};
+
 static bool is_missing(void)
 {
     return errno == ENOENT || errno == ENOTDIR;
@@ -164,12 +168,32 @@ static bool copy_all(int fd, int source)
     return count == 0;
 }
 
+/*
+ * Make the folders of `path`, then rename `from` to it, or without `from` create it. `*out` is what
+ * that call returned. A removal may take an empty partition folder in between, so it tries again.
+ */
+static bergy_status name_file(int *out, const char *path, const char *from, bergy_error *err)
+{
+    for (int attempt = 1;; attempt++) {
+        bool is_last = attempt == NAMING_ATTEMPTS_MAX;
+        bergy_status status = bergy_local_make_parents(path, err);
+        if (status != BERGY_OK && is_last)
+            return status;
+        if (status != BERGY_OK)
+            continue;
+        *out = from ? renameat2(AT_FDCWD, from, AT_FDCWD, path, RENAME_NOREPLACE)
+                    : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (*out >= 0 || errno != ENOENT || is_last)
+            return BERGY_OK;
+    }
+}
+
 /* The new file gets the rest of `source` if that is open, and else `contents`. */
 static bergy_status create_file(const char *path, bergy_bytes contents, int source,
                                 bergy_error *err)
 {
-    BERGY_TRY(bergy_local_make_parents(path, err));
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int fd;
+    BERGY_TRY(name_file(&fd, path, NULL, err));
     if (fd < 0)
         return fail_errno(err, "create", path);
     bool written = source >= 0 ? copy_all(fd, source) : write_all(fd, contents);
@@ -241,12 +265,29 @@ static bergy_status local_list(bergy_io *io, const char *folder, bergy_io_visito
     return status;
 }
 
+/* A partition folder's name spells out a value, which must not outlive the rows. */
+static void remove_empty_partitions(const char *path)
+{
+    char folder[PATH_MAX];
+    if (snprintf(folder, sizeof folder, "%s", path) >= PATH_MAX)
+        return;
+    for (char *slash = strrchr(folder, '/'); slash;) {
+        *slash = '\0';
+        slash = strrchr(folder, '/');
+        if (!slash || !strchr(slash, '=') || rmdir(folder) != 0)
+            return;
+    }
+}
+
 static bergy_status local_remove(bergy_io *io, const char *location, bergy_error *err)
 {
     (void)io;
     const char *path;
     BERGY_TRY(bergy_location_to_path(&path, location, err));
-    return unlink(path) == 0 || is_missing() ? BERGY_OK : fail_errno(err, "remove", location);
+    if (unlink(path) != 0 && !is_missing())
+        return fail_errno(err, "remove", location);
+    remove_empty_partitions(path);
+    return BERGY_OK;
 }
 
 static bergy_status local_path(const char **out, bergy_io *io, bergy_arena *arena,
@@ -299,8 +340,9 @@ static bergy_status local_publish(bergy_io *io, const char *path, const char *lo
     const char *target;
     BERGY_TRY(bergy_location_to_path(&target, location, err));
     if (!is_same_file(path, target)) {
-        BERGY_TRY(bergy_local_make_parents(target, err));
-        if (renameat2(AT_FDCWD, path, AT_FDCWD, target, RENAME_NOREPLACE) != 0)
+        int renamed;
+        BERGY_TRY(name_file(&renamed, target, path, err));
+        if (renamed != 0)
             return move_by_copying(path, target, err);
     }
     bergy_status status = sync_path(target, err);

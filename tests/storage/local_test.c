@@ -1,6 +1,9 @@
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/parallel.h"
 #include "storage/location.h"
 #include "support/catalog.h"
 
@@ -33,6 +36,23 @@ TEST(a_file_is_written_once_under_its_literal_name)
     assert_ok(bergy_io_remove(io, uri, test_err));
     assert_ok(bergy_io_remove(io, uri, test_err));
     assert_fails(bergy_io_read(&range, io, test_arena, uri, test_err), BERGY_NOT_FOUND, path);
+}
+
+static bergy_status create_and_remove(size_t index, size_t thread, void *folder, bergy_error *err)
+{
+    (void)thread;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/data/a=1/b=2/%zu", (const char *)folder, index);
+    BERGY_TRY(bergy_io_create(bergy_io_local(), path, bergy_bytes_of("x"), err));
+    return bergy_io_remove(bergy_io_local(), path, err);
+}
+
+TEST(emptied_partition_folders_go_without_failing_a_writer)
+{
+    const char *folder = test_folder();
+    assert_ok(bergy_parallel_run(400, 2, create_and_remove, (void *)folder, test_err));
+    assert_int_equal(access(in(folder, "data"), F_OK), 0);
+    assert_int_equal(access(in(folder, "data/a=1"), F_OK), -1);
 }
 
 TEST(publishing_replaces_no_file)

@@ -58,6 +58,7 @@ def test_no_file_holds_the_value(lake, layout, properties):
     assert lake.sql(HOLDERS) == []
     assert lake.sql(PROOF) == [(0, 0, 0)]
     assert holding_secret(lake) == set()
+    assert list(lake.path.rglob("*secret.test*")) == []
     assert lake.sql("SELECT count(*), sum(id) FROM customers") == [(5, 19)]
 
 
