@@ -14,6 +14,7 @@
 #include "sql/query/clock.h"
 #include "sql/query/dialect.h"
 #include "sql/query/feeds.h"
+#include "sql/query/functions.h"
 #include "sql/query/hidden.h"
 #include "sql/query/phrase.h"
 #include "sql/query/prune.h"
@@ -199,6 +200,7 @@ static bergy_status resolve(bergy_query **out, bergy_statement *statement, bergy
     BERGY_TRY(define_current_names(query, err));
     BERGY_TRY(bergy_screening_define_caller(draft, statement, err));
     BERGY_TRY(bergy_clock_fix(draft, query->engine, err));
+    BERGY_TRY(bergy_functions_define(draft, query->engine, err));
     BERGY_TRY(bergy_feeds_extract(draft, statement, err));
 
     bergy_outline outline = {0};

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "sql/query/functions.h"
+
 static const char *const classes[] = {
     "BETWEEN",     "CASE",     "CAST",     "COLLATE",  "COLUMN_REF", "COMPARISON",
     "CONJUNCTION", "CONSTANT", "DEFAULT",  "FUNCTION", "LAMBDA",     "OPERATOR",
@@ -55,7 +57,8 @@ static bergy_status deny_node(const walk *w, const bergy_json *node, const char 
 
 static bergy_status check_function(const walk *w, const bergy_json *node, const char *name)
 {
-    if (bergy_allow_has_function(bergy_text_lower(w->statement->arena, name)))
+    if (bergy_allow_has_function(bergy_text_lower(w->statement->arena, name)) ||
+        bergy_functions_has(name))
         return BERGY_OK;
     /* Most are misspellings, which should not read as a matter of rights alone. */
     deny_node(w, node, "the function", name);

@@ -14,6 +14,7 @@ typedef struct clock_function {
 
 static const clock_function functions[] = {
     {"now", "now", "TIMESTAMPTZ"},
+    {"unix_timestamp", "now", "TIMESTAMPTZ"},
     {"transaction_timestamp", "transaction_timestamp", "TIMESTAMPTZ"},
     {"current_timestamp", "get_current_timestamp", "TIMESTAMPTZ"},
     {"get_current_timestamp", "get_current_timestamp", "TIMESTAMPTZ"},
