@@ -134,6 +134,11 @@ const bergy_json *bergy_catalog_storage_settings(const bergy_catalog *catalog)
     return catalog->config.storage;
 }
 
+const bergy_json *bergy_catalog_workload_settings(const bergy_catalog *catalog)
+{
+    return catalog->config.workloads;
+}
+
 bergy_store *bergy_catalog_store(const bergy_catalog *catalog)
 {
     return catalog->store;

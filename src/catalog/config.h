@@ -11,8 +11,9 @@ typedef struct bergy_config {
     const char *catalog; /* A URL. */
     const char *warehouse;
     bergy_strings allowed_locations;
-    const bergy_json *storage; /* For bergy_storage_new(). */
-    const bergy_json *rest;    /* For bergy_client_open(). */
+    const bergy_json *storage;   /* For bergy_storage_new(). */
+    const bergy_json *rest;      /* For bergy_client_open(). */
+    const bergy_json *workloads; /* For bergy_workload_open(). */
 } bergy_config;
 
 /** `folder` is the lake's absolute path. An unknown key is BERGY_INVALID. */

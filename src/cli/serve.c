@@ -8,6 +8,7 @@
 #include "cli/output.h"
 #include "server/scheduler.h"
 #include "server/server.h"
+#include "sql/workload/workload.h"
 
 #define DEFAULT_ADDRESS "127.0.0.1:8181"
 
@@ -105,6 +106,8 @@ static bergy_status run_serve(bergy_call *call, bergy_error *err)
     sigaddset(&signals, SIGTERM);
     sigaddset(&signals, SIGINT);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    BERGY_TRY(bergy_workload_open(&options.service.workload, call->arena,
+                                  bergy_catalog_workload_settings(options.service.catalog), err));
     BERGY_TRY(bergy_server_start(&server, &options, err));
     print_settings(options.service.catalog, bergy_server_url(server));
     if (bergy_scheduler_start(&scheduler, options.service.catalog, name_process(call->arena),

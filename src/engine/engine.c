@@ -58,6 +58,14 @@ void bergy_engine_free(bergy_engine *engine)
     bergy_arena_release(&arena);
 }
 
+void bergy_engine_limit(bergy_engine *engine, int memory_mb, int threads)
+{
+    if (engine->database)
+        return;
+    engine->options.memory_limit = bergy_text_format(&engine->arena, "%dMB", memory_mb);
+    engine->options.threads = threads;
+}
+
 /* DuckDB carries only text, and would lose the code. */
 void bergy_engine_fail_function(bergy_engine *engine, duckdb_function_info info,
                                 const bergy_error *cause)

@@ -25,6 +25,9 @@ bergy_engine *bergy_engine_new(const bergy_engine_options *options);
 /** Free its rows first. Takes NULL. */
 void bergy_engine_free(bergy_engine *engine);
 
+/** Replace two of its options. Once DuckDB has started, it keeps those that it had. */
+void bergy_engine_limit(bergy_engine *engine, int memory_mb, int threads);
+
 /** Run one statement to its end, and drop its rows. */
 bergy_status bergy_engine_execute(bergy_engine *engine, const char *sql, bergy_error *err);
 

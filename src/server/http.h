@@ -17,6 +17,7 @@ typedef struct bergy_service {
     /* The folders that the configuration allows beside the warehouse, already resolved. */
     bergy_strings allowed_locations;
     struct bergy_authenticator *authenticator; /* If NULL, nobody is asked to log in. */
+    struct bergy_workload *workload;           /* Which every SQL statement enters. */
 } bergy_service;
 
 typedef struct bergy_http_caller {

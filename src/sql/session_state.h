@@ -16,6 +16,7 @@ struct bergy_session {
     bergy_catalog *catalog;
     bergy_engine *engine;
     bergy_access *access;
+    struct bergy_workload *workload; /* NULL outside a server. */
     const char *ref;
     const char *commit; /* NULL unless the session is pinned to one. */
     bergy_name default_namespace;

@@ -62,6 +62,8 @@ bergy_status bergy_access_of_view(bergy_access **out, bergy_access *access,
 
 /** NULL for a NULL `access`. */
 const char *bergy_access_user(const bergy_access *access);
+/** What tells the user from an earlier one of the same name. NULL likewise. */
+const char *bergy_access_user_id(const bergy_access *access);
 /** Held directly or through other roles, "public" included. In lower case. */
 bergy_strings bergy_access_roles(const bergy_access *access);
 bool bergy_access_is_administrator(const bergy_access *access);

@@ -134,6 +134,11 @@ const char *bergy_access_user(const bergy_access *access)
     return access ? access->self.name : NULL;
 }
 
+const char *bergy_access_user_id(const bergy_access *access)
+{
+    return access ? access->self.id : NULL;
+}
+
 bergy_strings bergy_access_roles(const bergy_access *access)
 {
     static const char *built_in[] = {BERGY_ROLE_ADMIN, BERGY_ROLE_PUBLIC};

@@ -29,7 +29,8 @@ struct bergy_trino_query {
     bergy_trino_job job;
     const char *secret;
     int64_t created_us;
-    _Atomic(const char *) stop_cause;
+    _Atomic(const char *) stop_cause; /* NULL, or the message of `stopped`. */
+    bergy_error stopped;
     page pages[3];
     page *filling; /* The worker's, until it is done. */
 
@@ -139,7 +140,8 @@ static void stop(bergy_trino_query *self, const char *cause)
 {
     if (self->stop_cause)
         return;
-    self->stop_cause = cause;
+    bergy_error_set(&self->stopped, BERGY_CANCELLED, "%s", cause);
+    self->stop_cause = self->stopped.message;
     /* Closing a result early must not fail its transaction, as an interruption would. */
     if (self->is_in_transaction && self->columns)
         self->interrupt_us = bergy_clock_monotonic_us() + GRACE_US;
@@ -284,6 +286,14 @@ bergy_status bergy_trino_query_send(bergy_trino_query *query, bergy_rows *rows, 
     query->row_count = count;
     pthread_mutex_unlock(&query->lock);
     return BERGY_OK;
+}
+
+int64_t bergy_trino_query_row_count(bergy_trino_query *query)
+{
+    pthread_mutex_lock(&query->lock);
+    int64_t count = query->row_count;
+    pthread_mutex_unlock(&query->lock);
+    return count;
 }
 
 static void *work(void *context)

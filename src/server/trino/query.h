@@ -49,7 +49,7 @@ bool bergy_trino_query_fetch(bergy_response *response, bergy_trino_query *query,
 /** The client is still there. */
 void bergy_trino_query_touch(bergy_trino_query *query);
 
-/** Ask it to stop; `cause` must be a literal. A statement that commits first still succeeds. */
+/** Ask it to stop; `cause` is copied. A statement that commits first still succeeds. */
 void bergy_trino_query_stop(bergy_trino_query *query, const char *cause);
 bool bergy_trino_query_is_stopping(bergy_trino_query *query);
 
@@ -67,5 +67,6 @@ void bergy_trino_query_attach(bergy_trino_query *query, bergy_session *session);
 bergy_status bergy_trino_query_check(bergy_trino_query *query, bergy_error *err);
 /** Send all of the rows. It returns once only the last pages are left for the client to take. */
 bergy_status bergy_trino_query_send(bergy_trino_query *query, bergy_rows *rows, bergy_error *err);
+int64_t bergy_trino_query_row_count(bergy_trino_query *query);
 
 #endif

@@ -6,6 +6,7 @@
 #include "server/trino/transactions.h"
 #include "sql/names.h"
 #include "sql/transaction.h"
+#include "sql/workload/workload.h"
 
 #define SET_SESSION "X-Trino-Set-Session"
 #define CLEAR_SESSION "X-Trino-Clear-Session"
@@ -142,13 +143,32 @@ static bergy_status execute(const run *self, bergy_error *err)
     return send_values(job, bergy_trino_describe_output(job->arena, columns), err);
 }
 
+static void stop_query(void *query, const char *cause)
+{
+    bergy_trino_query_stop(query, cause);
+}
+
+static bergy_status check_query(void *query, bergy_error *err)
+{
+    return bergy_trino_query_check(query, err);
+}
+
 static bergy_status run_attached(const run *self, bergy_error *err)
 {
-    bergy_trino_query_attach(self->job->query, self->session);
-    bergy_status status = execute(self, err);
-    bergy_trino_query_attach(self->job->query, NULL);
-    bergy_session_finish(self->session);
-    return status;
+    const bergy_trino_job *job = self->job;
+    bergy_applicant applicant = {job->id,    &self->parser, self->session,
+                                 stop_query, check_query,   job->query};
+    bergy_ticket *ticket;
+    bergy_status status = bergy_workload_enter(&ticket, job->service->workload, &applicant, err);
+    if (status == BERGY_OK) {
+        bergy_trino_query_attach(job->query, self->session);
+        status = execute(self, err);
+        bergy_trino_query_attach(job->query, NULL);
+        bergy_session_finish(self->session);
+    }
+    int64_t row_count =
+        job->update_type ? job->update_count : bergy_trino_query_row_count(job->query);
+    return bergy_workload_leave(ticket, status, row_count, err);
 }
 
 static bergy_status open_session(bergy_session **out, const bergy_trino_job *job, bergy_error *err)
