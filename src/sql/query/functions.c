@@ -8,7 +8,11 @@
 #include "sql/query/date_pattern.h"
 
 #define INSTANT(value) "CAST(" value " AS TIMESTAMPTZ)"
-#define SECONDS(value) "CAST(floor(epoch(" INSTANT(value) ")) AS BIGINT)"
+/* Rounded down, in integers: a double cannot hold the microseconds of a distant year. */
+#define UNITS(value, size)                                                                         \
+    "(epoch_us(" INSTANT(value) ") - (epoch_us(" INSTANT(value) ") % " size " + " size ") % " size \
+                                                                ") // " size
+#define SECONDS(value) UNITS(value, "1000000")
 /* The first of each value, NULL included. */
 #define DISTINCT(list)                                                          \
     "list_filter(" list ", lambda bergy_item, bergy_place: list_position(" list \
@@ -125,7 +129,7 @@ static const function functions[] = {
     {"unbase64", "(s) AS from_base64(s)"},
     {"unix_date", "(d) AS CAST(d AS DATE) - DATE '1970-01-01'"},
     {"unix_micros", "(t) AS epoch_us(" INSTANT("t") ")"},
-    {"unix_millis", "(t) AS CAST(floor(epoch_us(" INSTANT("t") ") / 1000) AS BIGINT)"},
+    {"unix_millis", "(t) AS " UNITS("t", "1000")},
     {"unix_seconds", "(t) AS " SECONDS("t")},
     {"unix_timestamp",
      "() AS " SECONDS("now()") ", (t) AS " SECONDS("t") ", (s, p) AS " SECONDS("strptime(s, p)"),
@@ -175,6 +179,9 @@ static bergy_status translate_pattern(bergy_draft *draft, size_t name, const fun
                                 "the pattern of %s must be a string literal, and come last",
                                 called->name);
     const char *pattern = bergy_draft_value(draft, at);
+    if (bergy_text_equal(called->name, "from_unixtime") && strspn(pattern, "+-") > 0)
+        return bergy_draft_fail(draft, at, err, BERGY_UNSUPPORTED,
+                                "from_unixtime takes a pattern, not a time zone");
     if (bergy_date_pattern_translate(&pattern, arena, pattern, called->pattern, err) != BERGY_OK)
         return bergy_draft_locate(draft, at, err);
     draft->pieces[at].text = bergy_quote_text(arena, "%L", pattern);

@@ -71,6 +71,8 @@ TEST(times)
         {"last_day_of_month(DATE '2028-02-03')", "2028-02-29"},
         {"timestamp_micros(1)", "1970-01-01 00:00:00.000001+00"},
         {"unix_millis(timestamp_millis(1500)) || unix_seconds(timestamp_seconds(2.9))", "15002"},
+        {"unix_seconds(TIMESTAMP '9999-01-01 00:00:00.999999')", "253370764800"},
+        {"unix_millis(TIMESTAMP '1969-12-31 23:59:59.9995')", "-1"},
         {"unix_micros(" MOMENT ")", "1772373909123456"},
         {"to_date('2026-03-01 10:00:00') || to_date('1.3.2026', 'd.M.yyyy')",
          "2026-03-012026-03-01"},
@@ -82,6 +84,7 @@ TEST(times)
     assert_sql_fails("SELECT date_format(" MOMENT ", 'YYYY')", "\"YYYY\" is not supported");
     assert_sql_fails("SELECT date_format(" MOMENT ", '%v')", "\"%v\" is not supported");
     assert_sql_fails("SELECT to_date('1', 'd' || '')", "must be a string literal");
+    assert_sql_fails("SELECT from_unixtime(0, '+01:00')", "not a time zone");
     assert_sql_fails("SELECT ('1').to_date('d')", "after a dot");
     assert_sql_fails("SELECT to_date('1', 'd''')", "unclosed quote");
     assert_rows("SET TIME ZONE 'Asia/Seoul'; SELECT from_unixtime(0, 'HH'), "
