@@ -11,7 +11,7 @@ REQUIREMENTS = tests/requirements.txt
 PYTEST = env=$$(scripts/python-env $(REQUIREMENTS)) && \
     BERGY=$(abspath $(BUILD))/bergy "$$env/bin/pytest" --quiet
 
-.PHONY: all configure programs install examples demo test interop corpus bench lint format clean
+.PHONY: all configure programs install examples demo test interop load corpus bench lint format clean
 
 all: configure
 	@cmake --build $(BUILD) --target bergy
@@ -48,6 +48,15 @@ TESTS = tests/interop
 interop: REQUIREMENTS += tests/interop/requirements.txt
 interop: programs
 	@$(PYTEST) $(TESTS)
+
+# 50 clients in mixed workload classes, on a server built with ThreadSanitizer.
+# `make load SANITIZE=address` looks for leaks instead.
+SANITIZE = thread
+load:
+	@$(MAKE) --no-print-directory all BUILD=$(BUILD)/$(SANITIZE) \
+	    CMAKE_FLAGS="$(CMAKE_FLAGS) -DBERGY_SANITIZE=$(SANITIZE) -DBERGY_TESTS=OFF"
+	@env=$$(scripts/python-env $(REQUIREMENTS)) && \
+	    BERGY=$(abspath $(BUILD))/$(SANITIZE)/bergy "$$env/bin/pytest" --quiet tests/load
 
 # Reads files that other engines wrote. They are not in this repository: see CONTRIBUTING.md.
 corpus: programs
