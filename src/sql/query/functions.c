@@ -2,6 +2,7 @@
 #include "sql/query/functions.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 #include "engine/quote.h"
