@@ -129,6 +129,11 @@ bergy_strings bergy_catalog_allowed_locations(const bergy_catalog *catalog)
     return catalog->config.allowed_locations;
 }
 
+const bergy_json *bergy_catalog_oidc_settings(const bergy_catalog *catalog)
+{
+    return catalog->config.oidc;
+}
+
 const bergy_json *bergy_catalog_storage_settings(const bergy_catalog *catalog)
 {
     return catalog->config.storage;

@@ -36,6 +36,8 @@ bergy_strings bergy_catalog_allowed_locations(const bergy_catalog *catalog);
 /** NULL if there are none. They may hold secrets. */
 const bergy_json *bergy_catalog_storage_settings(const bergy_catalog *catalog);
 const bergy_json *bergy_catalog_workload_settings(const bergy_catalog *catalog);
+/** NULL if there are none. */
+const bergy_json *bergy_catalog_oidc_settings(const bergy_catalog *catalog);
 /** For catalog/store/item.h and backup.h. */
 struct bergy_store *bergy_catalog_store(const bergy_catalog *catalog);
 bergy_io *bergy_catalog_io(const bergy_catalog *catalog);

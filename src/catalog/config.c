@@ -11,7 +11,7 @@
 static bergy_status check_keys(const bergy_json *document, bergy_error *err)
 {
     static const char *const KEYS[] = {"name",    "catalog", "warehouse", "allowed-locations",
-                                       "storage", "rest",    "workloads"};
+                                       "storage", "rest",    "workloads", "oidc"};
     if (bergy_json_kind_of(document) != BERGY_JSON_OBJECT)
         return bergy_fail(err, BERGY_INVALID, "it must hold a JSON object");
     for (bergy_json_member member = {0}; bergy_json_next(&member, document);) {
@@ -68,6 +68,8 @@ static bergy_status parse(bergy_config *out, bergy_arena *arena, const char *fol
     }
     BERGY_TRY(bergy_json_read(&out->workloads, document, "workloads", BERGY_JSON_OBJECT,
                               BERGY_OPTIONAL, err));
+    BERGY_TRY(
+        bergy_json_read(&out->oidc, document, "oidc", BERGY_JSON_OBJECT, BERGY_OPTIONAL, err));
     BERGY_TRY(bergy_json_read_string_map(&out->rest, document, "rest", BERGY_OPTIONAL, err));
     BERGY_TRY(bergy_client_check_settings(out->rest, err));
     BERGY_TRY(bergy_json_read_string_map(&out->storage, document, "storage", BERGY_OPTIONAL, err));

@@ -14,6 +14,7 @@ typedef struct bergy_config {
     const bergy_json *storage;   /* For bergy_storage_new(). */
     const bergy_json *rest;      /* For bergy_client_open(). */
     const bergy_json *workloads; /* For bergy_workload_open(). */
+    const bergy_json *oidc;      /* The server checks it. */
 } bergy_config;
 
 /** `folder` is the lake's absolute path. An unknown key is BERGY_INVALID. */

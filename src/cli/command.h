@@ -58,6 +58,7 @@ extern const bergy_command bergy_command_diff;
 extern const bergy_command bergy_command_merge;
 extern const bergy_command bergy_command_serve;
 extern const bergy_command bergy_command_maintain;
+extern const bergy_command bergy_command_user;
 extern const bergy_command bergy_command_check;
 extern const bergy_command bergy_command_catalog;
 extern const bergy_command bergy_command_demo;

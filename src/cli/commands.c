@@ -12,6 +12,7 @@ const bergy_command *const bergy_commands[] = {
     &bergy_command_merge,
     &bergy_command_serve,
     &bergy_command_maintain,
+    &bergy_command_user,
     &bergy_command_check,
     &bergy_command_catalog,
     &bergy_command_demo,

@@ -6,6 +6,7 @@
 #include "catalog/txn.h"
 #include "cli/lake.h"
 #include "cli/output.h"
+#include "server/identity/authenticator.h"
 #include "server/scheduler.h"
 #include "server/server.h"
 #include "sql/workload/workload.h"
@@ -35,6 +36,7 @@ static bergy_status read_options(bergy_server_options *out, bergy_call *call, be
         return bergy_call_fail(call, err, "option --listen: %s", err->message);
     if (bergy_call_has(call, "tls-cert") != bergy_call_has(call, "tls-key"))
         return bergy_call_fail(call, err, "options --tls-cert and --tls-key go together");
+    out->allows_plain_http = bergy_call_has(call, "plain-http");
     BERGY_TRY(read_pem(&out->certificate, call, "tls-cert", err));
     return read_pem(&out->key, call, "tls-key", err);
 }
@@ -48,7 +50,7 @@ static bergy_status open_service(bergy_service *out, bergy_call *call, bergy_err
     out->allowed_locations = bergy_catalog_allowed_locations(out->catalog);
     BERGY_TRY(bergy_txn_begin(&txn, out->catalog, NULL, err));
     bergy_txn_free(txn);
-    return BERGY_OK;
+    return bergy_authenticator_open(&out->authenticator, call->arena, out->catalog, err);
 }
 
 /* The usual soft limit, 1024, would leave a full server no files for its commits. */
@@ -129,6 +131,7 @@ static const bergy_option OPTIONS[] = {
     {"listen", "HOST:PORT", "default: " DEFAULT_ADDRESS "; port 0 picks a free one"},
     {"tls-cert", "FILE", "serve HTTPS with this PEM certificate chain"},
     {"tls-key", "FILE", "its PEM private key"},
+    {"plain-http", NULL, "listen beyond loopback without TLS, as behind a proxy that has it"},
     {NULL},
 };
 

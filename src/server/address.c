@@ -78,13 +78,26 @@ bergy_status bergy_address_check_loopback(const bergy_address *address, bergy_er
 {
     if (is_loopback(address))
         return BERGY_OK;
+    return bergy_fail(
+        err, BERGY_DENIED,
+        "the server takes every caller for the administrator, so it listens only on "
+        "loopback addresses, such as 127.0.0.1; `bergy user create NAME --admin` changes that");
+}
+
+bergy_status bergy_address_check_exposure(const bergy_address *address, bool needs_login,
+                                          bool is_private, bergy_error *err)
+{
+    if (!needs_login)
+        return bergy_address_check_loopback(address, err);
+    if (is_private || is_loopback(address))
+        return BERGY_OK;
     return bergy_fail(err, BERGY_DENIED,
-                      "the server takes every caller for the administrator, so it listens only on "
-                      "loopback addresses, such as 127.0.0.1");
+                      "passwords and tokens would cross the network in the clear: give --tls-cert "
+                      "and --tls-key, or --plain-http");
 }
 
 /* Any port passes, as a tunnel may change it. */
-static bool names_loopback(const char *host)
+bool bergy_host_is_loopback(const char *host)
 {
     bergy_address address;
     const char *suffix = host + host_size(host);
@@ -97,9 +110,16 @@ bergy_status bergy_request_check_local(const bergy_request *request, const char 
 {
     /* A browser always sends Host, and there gives away a name that was rebound to this machine. */
     const char *host = bergy_request_header(request, "Host");
-    if (host && !names_loopback(host))
+    if (host && !bergy_host_is_loopback(host))
         return bergy_fail(err, BERGY_DENIED,
                           "Host \"%s\" is denied: use localhost or a loopback address", host);
+    return bergy_request_check_origin(request, scheme, err);
+}
+
+bergy_status bergy_request_check_origin(const bergy_request *request, const char *scheme,
+                                        bergy_error *err)
+{
+    const char *host = bergy_request_header(request, "Host");
     const char *origin = bergy_request_header(request, "Origin");
     if (!origin)
         return BERGY_OK;

@@ -21,7 +21,16 @@ const char *bergy_address_text(bergy_arena *arena, const bergy_address *address)
 
 /** BERGY_DENIED if other machines could connect to it. */
 bergy_status bergy_address_check_loopback(const bergy_address *address, bergy_error *err);
-/** BERGY_DENIED if its Host or Origin shows that another site's page made the request. */
+/** The same, unless callers must log in, and their secrets are safe on the way. */
+bergy_status bergy_address_check_exposure(const bergy_address *address, bool needs_login,
+                                          bool is_private, bergy_error *err);
+/** `HOST` or `HOST:PORT`. */
+bool bergy_host_is_loopback(const char *host);
+
+/** BERGY_DENIED if its Origin shows that another site's page made the request. */
+bergy_status bergy_request_check_origin(const bergy_request *request, const char *scheme,
+                                        bergy_error *err);
+/** The same, and unless its Host is loopback. */
 bergy_status bergy_request_check_local(const bergy_request *request, const char *scheme,
                                        bergy_error *err);
 

@@ -6,6 +6,7 @@
 
 #include "base/compress.h"
 #include "base/system.h"
+#include "server/identity/authenticator.h"
 #include "server/request.h"
 
 enum {
@@ -19,6 +20,7 @@ typedef struct exchange {
     bergy_server *server;
     bergy_request request;
     bergy_response response;
+    const bergy_route *route; /* NULL if none fits. */
     int64_t start_us;
     bool is_late; /* It began after the server was told to stop. */
     bool is_refused;
@@ -71,6 +73,68 @@ static enum MHD_Result add_header(void *context, enum MHD_ValueKind kind, const 
     return MHD_YES;
 }
 
+static void refuse_login(exchange *self, const bergy_error *failure)
+{
+    int status = bergy_response_challenge(&self->response, failure);
+    if (status == 503) {
+        refuse_for_now(self, BERGY_LOGIN_UNAVAILABLE);
+        self->response.note = bergy_text_copy(&self->arena, failure->message);
+    } else {
+        refuse(self, status, status == 401 ? "NotAuthorizedException" : "TooManyRequestsException",
+               failure->message);
+    }
+}
+
+static void authenticate(exchange *self)
+{
+    bergy_http_caller *caller = &self->request.caller;
+    bergy_identity identity;
+    bergy_error err;
+
+    if (bergy_authenticate(&identity, &self->request, &err) != BERGY_OK) {
+        refuse_login(self, &err);
+        return;
+    }
+    *caller =
+        (bergy_http_caller){caller->address, identity.user, identity.roles, !identity.user_id};
+}
+
+static bergy_status check_site(const exchange *self, bool needs_login, bergy_error *err)
+{
+    if (!needs_login)
+        return bergy_request_check_local(&self->request, self->server->scheme, err);
+    /* A proxy may add the TLS that this server lacks. */
+    if (bergy_request_check_origin(&self->request, "https", err) == BERGY_OK)
+        return BERGY_OK;
+    return bergy_request_check_origin(&self->request, self->server->scheme, err);
+}
+
+static const bergy_route *find_route(exchange *self)
+{
+    for (const bergy_route *route = self->server->options.routes; route->pattern; route++)
+        if (bergy_request_match(&self->request, 0, route->pattern))
+            return route;
+    return NULL;
+}
+
+/* Before the body, so that a refused one is not kept. */
+static void admit(exchange *self)
+{
+    bool needs_login;
+    bergy_error err;
+
+    self->route = find_route(self);
+    if (bergy_service_needs_login(&needs_login, self->request.service, &self->arena, &err) !=
+        BERGY_OK)
+        refuse_login(self, &err);
+    else if (check_site(self, needs_login, &err) != BERGY_OK)
+        refuse(self, 403, "ForbiddenException", err.message);
+    else if (!self->route)
+        refuse(self, 404, "NotFoundException", "there is nothing at this path");
+    else if (needs_login && !self->route->api->is_public)
+        authenticate(self);
+}
+
 static void read_head(exchange *self, struct MHD_Connection *connection, const char *method)
 {
     bergy_request *request = &self->request;
@@ -80,10 +144,10 @@ static void read_head(exchange *self, struct MHD_Connection *connection, const c
     MHD_get_connection_values(connection, MHD_HEADER_KIND, add_header, self);
     if (self->is_late)
         refuse_for_now(self, "the server is stopping");
-    else if (bergy_request_check_local(request, self->server->scheme, &err) != BERGY_OK)
-        refuse(self, 403, "ForbiddenException", err.message);
     else if (bergy_request_parse_target(request, &err) != BERGY_OK)
         refuse(self, 400, "BadRequestException", err.message);
+    else
+        admit(self);
 }
 
 static bool announces_too_much(const bergy_request *request)
@@ -137,14 +201,8 @@ static void decode_body(exchange *self)
 
 static void dispatch(exchange *self)
 {
-    const bergy_route *routes = self->server->options.routes;
-    for (size_t i = 0; routes[i].pattern; i++) {
-        if (bergy_request_match(&self->request, 0, routes[i].pattern)) {
-            routes[i].api->handle(&self->response, &self->request, self->server->states[i]);
-            return;
-        }
-    }
-    refuse(self, 404, "NotFoundException", "there is nothing at this path");
+    void *state = self->server->states[self->route - self->server->options.routes];
+    self->route->api->handle(&self->response, &self->request, state);
 }
 
 static void compress_body(exchange *self)
@@ -233,6 +291,7 @@ void *bergy_exchange_begin(void *context, const char *target, struct MHD_Connect
     self->server->exchanges++;
     self->is_late = self->server->is_stopping;
     self->start_us = bergy_clock_monotonic_us();
+    bergy_deadline_set(connection, self->server->options.transfer_s_max);
     const struct sockaddr *peer =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
     self->request = (bergy_request){
@@ -266,10 +325,12 @@ enum MHD_Result bergy_exchange_advance(void *context, struct MHD_Connection *con
         *size = 0;
         return receive(self, data, taken);
     }
+    bergy_deadline_set(connection, 0);
     if (!self->is_refused)
         decode_body(self);
     if (!self->is_refused)
         dispatch(self);
+    bergy_deadline_set(connection, self->server->options.transfer_s_max);
     return answer(self, connection);
 }
 
@@ -304,9 +365,10 @@ void bergy_exchange_end(void *context, struct MHD_Connection *connection, void *
 {
     bergy_server *server = context;
     exchange *self = *slot;
-    (void)connection;
     if (!self)
         return;
+    /* For the first line of the next request. */
+    bergy_deadline_set(connection, server->options.transfer_s_max);
     *slot = NULL;
     log_exchange(self, code == MHD_REQUEST_TERMINATED_COMPLETED_OK);
     server->bodies_size -= self->charged;

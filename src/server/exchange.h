@@ -5,6 +5,7 @@
 #include <microhttpd.h>
 #include <stdatomic.h>
 
+#include "server/deadline.h"
 #include "server/server.h"
 
 struct bergy_server {
@@ -13,6 +14,7 @@ struct bergy_server {
     void **states; /* One for each route. */
     const char *scheme;
     const char *url;
+    bergy_deadlines *deadlines;
     struct MHD_Daemon *daemon;
     atomic_bool is_stopping;
     atomic_size_t exchanges;   /* In progress. */

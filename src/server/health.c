@@ -13,4 +13,4 @@ static void handle_health(bergy_response *response, bergy_request *request, void
     bergy_buffer_print(&response->body, "{\"status\":\"ready\"}");
 }
 
-const bergy_api bergy_api_health = {.handle = handle_health};
+const bergy_api bergy_api_health = {.handle = handle_health, .is_public = true};

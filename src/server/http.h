@@ -103,6 +103,7 @@ typedef struct bergy_api {
 /* server/routes.c gives each of these its paths. */
 extern const bergy_api bergy_api_health;
 extern const bergy_api bergy_api_nessie;
+extern const bergy_api bergy_api_oauth;
 extern const bergy_api bergy_api_rest;
 extern const bergy_api bergy_api_trino;
 

@@ -7,6 +7,7 @@
 
 #include "base/system.h"
 #include "server/exchange.h"
+#include "server/identity/authenticator.h"
 
 #define TLS_PRIORITIES "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"
 
@@ -34,13 +35,21 @@ static bergy_status open_apis(bergy_server *server, bergy_error *err)
     return BERGY_OK;
 }
 
+static bergy_status check_address(bergy_server *server, bergy_error *err)
+{
+    const bergy_server_options *options = &server->options;
+    bool needs_login;
+    BERGY_TRY(bergy_service_needs_login(&needs_login, &options->service, &server->arena, err));
+    return bergy_address_check_exposure(&options->address, needs_login,
+                                        options->certificate || options->allows_plain_http, err);
+}
+
 /* Not left to the library, which does not say why it failed. Fills in a port that was 0. */
 static bergy_status open_listener(int *out, bergy_address *address, bergy_error *err)
 {
     const int yes = 1;
     socklen_t size = address->any.sa_family == AF_INET6 ? sizeof address->v6 : sizeof address->v4;
 
-    BERGY_TRY(bergy_address_check_loopback(address, err));
     *out = socket(address->any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (*out >= 0 && setsockopt(*out, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) == 0 &&
         bind(*out, &address->any, size) == 0 && listen(*out, SOMAXCONN) == 0 &&
@@ -73,7 +82,8 @@ static bergy_status start_daemon(bergy_server *server, int listener, bergy_error
     server->daemon = MHD_start_daemon(flags, 0, NULL, NULL, bergy_exchange_advance, server,
                                       MHD_OPTION_URI_LOG_CALLBACK, bergy_exchange_begin, server,
                                       MHD_OPTION_NOTIFY_COMPLETED, bergy_exchange_end, server,
-                                      MHD_OPTION_ARRAY, items, MHD_OPTION_END);
+                                      MHD_OPTION_NOTIFY_CONNECTION, bergy_deadlines_notify,
+                                      server->deadlines, MHD_OPTION_ARRAY, items, MHD_OPTION_END);
     if (server->daemon)
         return BERGY_OK;
     if (options->certificate)
@@ -90,7 +100,10 @@ static bergy_status start(bergy_server *server, bergy_error *err)
     int listener;
 
     BERGY_TRY(open_apis(server, err));
-    if (open_listener(&listener, address, err) != BERGY_OK)
+    BERGY_TRY(
+        bergy_deadlines_start(&server->deadlines, arena, server->options.transfer_s_max, err));
+    if (check_address(server, err) != BERGY_OK ||
+        open_listener(&listener, address, err) != BERGY_OK)
         return bergy_wrap(err, "cannot listen on %s", bergy_address_text(arena, address));
     server->scheme = server->options.certificate ? "https" : "http";
     server->url =
@@ -118,6 +131,8 @@ bergy_status bergy_server_start(bergy_server **out, const bergy_server_options *
         server->options.connections_max = BERGY_HTTP_CONNECTIONS_MAX;
     if (!options->idle_s_max)
         server->options.idle_s_max = BERGY_HTTP_IDLE_S_MAX;
+    if (!options->transfer_s_max)
+        server->options.transfer_s_max = BERGY_HTTP_TRANSFER_S_MAX;
     *out = NULL;
     if (start(server, err) != BERGY_OK) {
         free_server(server);

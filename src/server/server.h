@@ -11,6 +11,8 @@
 #define BERGY_HTTP_HEAD_SIZE_MAX ((size_t)32 << 10)
 #define BERGY_HTTP_CONNECTIONS_MAX 1000
 #define BERGY_HTTP_IDLE_S_MAX 60
+/** For a request to arrive, and again for its answer to leave. A handler's time is not counted. */
+#define BERGY_HTTP_TRANSFER_S_MAX 120
 #define BERGY_HTTP_STOP_S_MAX 30
 
 typedef struct bergy_server bergy_server;
@@ -30,12 +32,14 @@ typedef struct bergy_server_options {
     bergy_address address;
     const char *certificate; /* PEM text; or NULL for plain HTTP. */
     const char *key;
+    bool allows_plain_http; /* Beyond loopback. */
     /** Called by many threads. A line may hold any bytes that a client sent. */
     void (*log)(const char *line);
     /* Zero stands for the limit above. */
     size_t bodies_size_max;
     unsigned connections_max;
     unsigned idle_s_max;
+    unsigned transfer_s_max;
 } bergy_server_options;
 
 /** On success it is answering requests, on threads that inherit the caller's signal mask. */

@@ -19,6 +19,7 @@
 #include "sql/stream/statements.h"
 #include "sql/table/statements.h"
 #include "sql/transaction.h"
+#include "sql/users/statements.h"
 #include "sql/view/view.h"
 
 typedef struct form {
@@ -122,6 +123,10 @@ static const form statements[] = {
     {"SHOW REFERENCE", bergy_sql_show_reference, BERGY_MAY_SEE},
     {"SHOW LOG", bergy_sql_show_log, BERGY_MAY_SEE},
     {"SHOW DIFF", bergy_sql_show_diff, BERGY_MAY_SEE},
+    {"CREATE USER", bergy_sql_create_user, BERGY_MAY_ADMINISTER},
+    {"ALTER USER", bergy_sql_alter_user, BERGY_MAY_ADMINISTER},
+    {"DROP USER", bergy_sql_drop_user, BERGY_MAY_ADMINISTER},
+    {"SHOW USERS", bergy_sql_show_users, BERGY_MAY_ADMINISTER},
     {"CREATE ROLE", bergy_sql_create_role, BERGY_MAY_ADMINISTER},
     {"DROP ROLE", bergy_sql_drop_role, BERGY_MAY_ADMINISTER},
     {"GRANT", bergy_sql_grant, BERGY_MAY_OWN},

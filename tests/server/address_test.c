@@ -32,6 +32,17 @@ TEST(only_loopback_may_be_listened_on)
         assert_fails(check_listening(bad[i]), BERGY_INVALID, "HOST:PORT");
 }
 
+TEST(other_addresses_need_logins_and_privacy)
+{
+    bergy_address address;
+    assert_ok(bergy_address_parse(&address, "192.0.2.1:1", test_err));
+    assert_ok(bergy_address_check_exposure(&address, true, true, test_err));
+    assert_fails(bergy_address_check_exposure(&address, true, false, test_err), BERGY_DENIED,
+                 "--tls-cert");
+    assert_fails(bergy_address_check_exposure(&address, false, true, test_err), BERGY_DENIED,
+                 "bergy user create");
+}
+
 TEST(a_foreign_host_is_denied)
 {
     assert_ok(check_request("LocalHost", NULL));

@@ -1,11 +1,13 @@
 /* The server on real sockets, with an API that shows what it was given. */
 #include "server/server.h"
 
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/compress.h"
+#include "base/system.h"
 #include "support/testing.h"
 
 #define POST_ECHO "POST /echo HTTP/1.1\r\nConnection: close\r\n"
@@ -35,6 +37,8 @@ static bergy_status next_part(bergy_buffer *out, void *context, bergy_error *err
 
 static void handle_echo(bergy_response *response, bergy_request *request, void *state)
 {
+    if (bergy_request_query(request, "slow"))
+        bergy_clock_sleep_us(2100000);
     bergy_response_header(response, "State", state);
     bergy_response_header(response, "Broken", "a\r\nInjected: b");
     bergy_buffer_append(&response->body, request->body.data, request->body.size);
@@ -223,6 +227,27 @@ TEST(a_silent_client_is_dropped)
     int clients[] = {connect_and_send(""), connect_and_send(POST_ECHO "Content-Length: 9\r\n\r\n")};
     for (size_t i = 0; i < BERGY_COUNT(clients); i++)
         assert_int_equal(finish(clients[i]).size, 0);
+}
+
+TEST(a_client_that_trickles_is_dropped_but_a_slow_handler_is_not)
+{
+    start((bergy_server_options){.transfer_s_max = 1});
+    int patient = connect_and_send("GET /echo?slow HTTP/1.0\r\n\r\n");
+    int clients[] = {
+        connect_and_send("GET /"),
+        connect_and_send(POST_ECHO "Long: "),
+        connect_and_send(POST_ECHO "Content-Length: 9999\r\n\r\n"),
+        connect_and_send("GET /echo HTTP/1.1\r\n\r\nGET /"),
+    };
+    for (size_t i = 0; i < BERGY_COUNT(clients); i++) {
+        struct pollfd hangup = {clients[i], POLLRDHUP};
+        for (int sent = 0; poll(&hangup, 1, 100) == 0; sent++) {
+            assert_true(sent < 300);
+            send_bytes(clients[i], bergy_bytes_of("x"));
+        }
+        close(clients[i]);
+    }
+    assert_int_equal(status_of(finish(patient)), 200);
 }
 
 TEST(a_stream_that_fails_does_not_look_complete)

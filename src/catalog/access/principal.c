@@ -24,7 +24,7 @@ static bool find_built_in(bergy_principal *out, const char *name)
     return false;
 }
 
-static bool is_valid_name(const char *name)
+bool bergy_principal_name_is_valid(const char *name)
 {
     for (const char *at = name; *at; at++)
         if ((unsigned char)*at < ' ' || *at == '\x7f')
@@ -62,7 +62,7 @@ bergy_status bergy_principal_find(bergy_principal *out, bergy_catalog *catalog, 
     bergy_item item;
     *out = (bergy_principal){0};
     BERGY_TRY(bergy_catalog_require_own(catalog, "access control", err));
-    if (find_built_in(out, name) || !is_valid_name(name))
+    if (find_built_in(out, name) || !bergy_principal_name_is_valid(name))
         return BERGY_OK;
     BERGY_TRY(bergy_item_get(&item, bergy_catalog_store(catalog), arena, KIND,
                              bergy_text_lower(arena, name), err));
@@ -139,7 +139,7 @@ bergy_status bergy_principal_create(bergy_principal *out, bergy_catalog *catalog
                                     bergy_error *err)
 {
     bergy_principal made = {bergy_text_lower(arena, name), bergy_catalog_new_id(arena), is_role};
-    if (!is_valid_name(name))
+    if (!bergy_principal_name_is_valid(name))
         return bergy_fail(err, BERGY_INVALID,
                           "the name of a %s has 1 to %d bytes of UTF-8, and no control character",
                           bergy_principal_kind_name(is_role), BERGY_PRINCIPAL_NAME_SIZE_MAX);

@@ -29,6 +29,8 @@ typedef BERGY_VECTOR(bergy_principal) bergy_principals;
 /** "user" or "role". */
 const char *bergy_principal_kind_name(bool is_role);
 
+bool bergy_principal_name_is_valid(const char *name);
+
 /** An absent one is no failure. */
 bergy_status bergy_principal_find(bergy_principal *out, bergy_catalog *catalog, bergy_arena *arena,
                                   const char *name, bergy_error *err);

@@ -1,0 +1,44 @@
+"""`bergy user`, and the statements about users."""
+
+from support.identity import User, log_in, refusal
+
+
+def test_users_are_made_listed_and_dropped(lake):
+    lake.sql(
+        "CREATE USER Ann WITH PASSWORD 'long enough'; CREATE USER bob EXTERNAL; CREATE USER cy;"
+        "CREATE USER IF NOT EXISTS cy EXTERNAL; CREATE USER di; DROP USER di; DROP USER IF EXISTS di"
+    )
+    assert lake.sql("SHOW USERS") == [("ann", "password"), ("bob", "external"), ("cy", None)]
+
+
+def test_mistakes_are_named_and_change_nothing(lake):
+    lake.sql("CREATE USER ann")
+    for sql, cause in [
+        ("CREATE USER ann", "already exists"),
+        ("CREATE USER bob PASSWORD 'short'", "8 to 1024 bytes"),
+        ("CREATE USER bob PASSWORD swordfish", "expected PASSWORD 'text'"),
+        ("ALTER USER bob EXTERNAL", "does not exist"),
+        ("ALTER USER admin PASSWORD 'swordfish'", "is a role"),
+        ("DROP USER IF EXISTS admin", "is a role"),
+        ("BEGIN; DROP USER ann", "transaction"),
+    ]:
+        assert cause in lake.error(sql)
+    assert "already exists" in lake.run("user", "create", "ann", status=1).stderr
+    for words in (["make"], ["reset", "--admin"], ["token", "--expires-in", "0"]):
+        lake.run("user", *words, "ann", status=2)
+    assert lake.sql("SHOW USERS") == [("ann", None)]
+
+
+def test_only_an_administrator_manages_users(lake):
+    lake.sql("CREATE USER ann")
+    for sql in ("CREATE USER b", "ALTER USER ann EXTERNAL", "DROP USER ann", "SHOW USERS"):
+        assert "denied" in lake.error(sql, "--user", "ann")
+    lake.run("user", "token", "ann", "--user", "ann", status=2)
+
+
+def test_a_reset_replaces_the_password_and_ends_tokens(lake, server):
+    ann = User(lake, "ann")
+    secret = lake.run("user", "reset", "ann").stdout.strip()
+    assert log_in(server, "ann", secret).status == 200
+    assert log_in(server, "ann", ann.secret).status == 401
+    assert "revoked" in refusal(server, ann.headers)
