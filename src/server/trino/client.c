@@ -137,16 +137,26 @@ static bergy_name split_at_dots(bergy_arena *arena, const char *text)
     return name;
 }
 
-/* A schema that is missing is still chosen, since the client's first statement may create it. */
+static bergy_status find_schema(const bergy_object **out, bergy_statement *statement,
+                                bergy_name name, bergy_error *err)
+{
+    bergy_status status = bergy_names_find(out, statement, name, BERGY_OBJECT_NAMESPACE, err);
+    if (status != BERGY_DENIED)
+        return status;
+    *out = NULL;
+    return BERGY_OK;
+}
+
+/* A missing or hidden schema is still chosen: the statement may create it, or need none. */
 static bergy_status use_schema(bergy_statement *statement, void *context, bergy_error *err)
 {
     const char *text = context;
     bergy_name whole = BERGY_NAME(text);
     bergy_name nested = split_at_dots(statement->arena, text);
     const bergy_object *schema;
-    BERGY_TRY(bergy_names_find(&schema, statement, whole, BERGY_OBJECT_NAMESPACE, err));
+    BERGY_TRY(find_schema(&schema, statement, whole, err));
     if (!schema && nested.count > 1)
-        BERGY_TRY(bergy_names_find(&schema, statement, nested, BERGY_OBJECT_NAMESPACE, err));
+        BERGY_TRY(find_schema(&schema, statement, nested, err));
     bergy_session_use(statement->session, schema ? schema->name : whole);
     return BERGY_OK;
 }
