@@ -212,12 +212,13 @@ static bergy_status resolve_name(bergy_reference *reference, bergy_statement *st
     BERGY_TRY(split_suffix(&object, &reference->suffix, statement, name, err));
     if (object)
         return resolve_suffix(reference, statement, object, err);
-    reference->kind = BERGY_REFERENCE_INFORMATION_SCHEMA;
     BERGY_TRY(bergy_system_table_read(&reference->values, statement, name, err));
     if (!reference->values)
         BERGY_TRY(bergy_jdbc_read(&reference->values, statement, name, err));
-    if (reference->values)
+    if (reference->values) {
+        reference->kind = BERGY_REFERENCE_INFORMATION_SCHEMA;
         return BERGY_OK;
+    }
 
     /* Nothing has the name. For `typo.files`, the table is what is missing. */
     if (name.count > 1 && bergy_metadata_table_find(bergy_name_last(name))) {
