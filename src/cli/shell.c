@@ -12,6 +12,7 @@
 #include "cli/output.h"
 #include "cli/script.h"
 #include "cli/watch.h"
+#include "sql/users/statements.h"
 
 enum {
     HISTORY_SIZE = 2000,
@@ -125,7 +126,7 @@ static void run_pending(shell *self)
         self->pending.size--;
     const char *text = bergy_buffer_text(&self->pending);
     if (*text)
-        history(self->history, &event, H_ENTER, text);
+        history(self->history, &event, H_ENTER, bergy_sql_hide_password(self->call->arena, text));
     if (self->history_path)
         history(self->history, &event, H_SAVE, self->history_path);
     if (bergy_call_script(self->call, self->session, text, true, &err) != BERGY_OK)

@@ -1,6 +1,7 @@
 """The shell, on a real pseudo-terminal."""
 
 import os
+from pathlib import Path
 
 import pexpect
 
@@ -37,6 +38,15 @@ def test_completion_timing_and_history(lake):
     shell = open_shell(lake)
     enter(shell, "\x1b[A\n", "42é", "(1 row, ")
     leave(shell)
+
+
+def test_the_history_keeps_no_password(lake):
+    shell = open_shell(lake)
+    enter(shell, "CREATE USER ann PASSWORD 'swordfish';\n", "created")
+    leave(shell)
+    history = Path(shell.env["BERGY_HISTORY"]).read_text()
+    assert "USER" in history
+    assert "swordfish" not in history
 
 
 def test_ctrl_c_and_errors_end_only_the_statement(lake):

@@ -20,6 +20,7 @@ def test_the_first_password_closes_a_running_server_for_good(lake, server):
         assert (reply.status, reply.headers["WWW-Authenticate"]) == (401, 'Bearer realm="bergy"')
         for headers in (root.headers, basic("ROOT", root.secret)):
             assert server.request("GET", path, headers=headers).status == 200
+    assert server.request("POST", "/v1/statement", b"SELECT 1").status == 401
     assert server.request("GET", "/health").status == 200
     assert who(server, root.token) == ("root", {"admin", "public"})
     lake.sql("DROP USER root; DROP USER plain")
@@ -44,7 +45,9 @@ def test_icebergs_clients_log_in_and_no_secret_is_kept(lake, server, tmp_path):
         load_catalog("a", uri=server.url, credential="root:mistaken")
     post_form(server, f"/v1/oauth/tokens?client_secret={root.secret}")
     server.wait_for("lacks")
-    kept = server.log.encode() + b"".join(f.read_bytes() for f in lake.path.iterdir() if f.is_file())
+    kept = server.log.encode() + b"".join(
+        f.read_bytes() for f in lake.path.iterdir() if f.is_file()
+    )
     assert b"scrypt" in kept
     assert root.secret.encode() not in kept
     assert root.token[-32:].encode() not in kept
@@ -105,7 +108,9 @@ def test_tokens_are_renewed_and_revoked_and_expire(lake, server):
 
 def test_bad_requests_get_oauths_errors(server):
     tokens = "/v1/oauth/tokens"
-    assert post_form(server, tokens, grant_type="password").json["error"] == "unsupported_grant_type"
+    assert (
+        post_form(server, tokens, grant_type="password").json["error"] == "unsupported_grant_type"
+    )
     for body in (b"", b"a=%", b"a=\0", b"\xff", b"a" * 100_000):
         reply = server.request("POST", tokens, body)
         assert (reply.status, reply.json["error"]) == (400, "invalid_request")
