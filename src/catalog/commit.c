@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/system.h"
+#include "catalog/access/access.h"
 #include "catalog/access/guard.h"
 #include "catalog/client/mirror.h"
 #include "catalog/collect/intact.h"
@@ -309,7 +310,10 @@ bergy_status bergy_txn_commit(bergy_txn *txn, const char *message, bergy_error *
 {
     if (txn->state != BERGY_TXN_OPEN)
         return bergy_fail(err, BERGY_INVALID, "the transaction has ended");
-    bergy_status status = txn->steps.count > 0 ? commit_steps(txn, message, err) : BERGY_OK;
+    /* No change is made before it is on record. */
+    bergy_status status = bergy_access_flush(txn->options.access, err);
+    if (status == BERGY_OK && txn->steps.count > 0)
+        status = commit_steps(txn, message, err);
     if (status == BERGY_OK)
         bergy_txn_finish(txn, BERGY_TXN_COMMITTED);
     else

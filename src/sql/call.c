@@ -72,6 +72,8 @@ static bergy_status invoke(bergy_statement *statement, const bergy_name *table, 
     bergy_invocation call = {.statement = statement,
                              .result = new_result(statement->arena, procedure)};
     BERGY_TRY(bergy_arguments_read(&call.arguments, statement, procedure, table, err));
+    /* Some delete files, and make no commit. */
+    BERGY_TRY(bergy_access_flush(statement->access, err));
     BERGY_TRY(procedure->run(&call, err));
     if (call.result->column_count > 0)
         statement->rows = bergy_rows_from_values(call.result);

@@ -229,7 +229,6 @@ static bergy_status run_alone(bergy_session *session, job *self, bergy_error *er
     BERGY_TRY(bergy_txn_begin(&statement->txn, session->catalog, &options, err));
     for (;;) {
         BERGY_TRY(handle(session, self, err));
-        BERGY_TRY(bergy_access_flush(session->access, err));
         /* Not its text: that may hold values which the catalog's readers must not see. */
         bergy_status status = bergy_txn_commit(statement->txn, statement->message, err);
         if (!bergy_txn_was_overtaken(statement->txn) || --self->runs_left == 0)

@@ -234,7 +234,9 @@ static bergy_status commit_pass(bergy_compaction_report *out, const runner *self
 static bergy_status run_pass(bergy_compaction_report *out, const runner *self, const pass *wanted,
                              bergy_error *err)
 {
-    bergy_txn_options options = {.ref = bergy_txn_ref(wanted->txn), .is_repeatable = true};
+    bergy_txn_options options = {.ref = bergy_txn_ref(wanted->txn),
+                                 .is_repeatable = true,
+                                 .access = bergy_txn_access(wanted->txn)};
     bergy_txn *txn;
     BERGY_TRY(bergy_txn_begin(&txn, self->statement->catalog, &options, err));
     bergy_status status = BERGY_OK;

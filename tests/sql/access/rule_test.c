@@ -58,6 +58,8 @@ static const rule reads[] = {
     {"SHOW GRANTS ON s.t", SEE},
     {"USE s", SEE},
     {"FROM system.audit_log", ADMINISTER},
+    {"FROM system.table_health", ADMINISTER},
+    {"FROM system.retained_files", ADMINISTER},
     {"FROM system.maintenance_runs", ADMINISTER},
     {"FROM system.maintenance_schedules", ADMINISTER},
 };
@@ -96,6 +98,7 @@ static const rule definitions[] = {
     {"COMMENT ON COLUMN s.t.a IS 'c'", ALTER | WRITE},
     {"ALTER TABLE s.t RENAME TO s.n", OWN | CREATE | WRITE, "s.t"},
     {"DROP TABLE s.t", OWN | WRITE, "s.t"},
+    {"DROP TABLE s.empty PURGE", OWN | WRITE, "s.empty"},
     {"UNDROP TABLE s.gone", OWN, "CATALOG"},
     {"CREATE VIEW s.n AS FROM s.t", SELECT | CREATE | WRITE},
     {"CREATE OR REPLACE VIEW s.v AS SELECT 1 AS a", OWN | WRITE, "s.v"},
@@ -109,6 +112,11 @@ static const rule definitions[] = {
 
 static const rule procedures[] = {
     {"CALL rewrite_data_files('s.t', options => map('rewrite-all', 'true'))", MAINTAIN | WRITE},
+    {"CALL rewrite_data_files('s.t', options => map('rewrite-all', 'true', "
+     "'partial-progress.enabled', 'true'))",
+     MAINTAIN | WRITE},
+    {"CALL expire_snapshots('s.empty')", MAINTAIN | WRITE},
+    {"CALL remove_orphan_files('s.t')", MAINTAIN},
     {"CALL rewrite_position_delete_files('s.t')", MAINTAIN},
     {"CALL rewrite_manifests('s.t', dry_run => true)", MAINTAIN},
     {"ALTER TABLE s.empty EXECUTE optimize", MAINTAIN},
@@ -138,6 +146,9 @@ static const rule others[] = {
     {"REVOKE SELECT ON SCHEMA s FROM r", OWN, "SCHEMA s"},
     {"GRANT MERGE ON BRANCH main TO r", OWN, "BRANCH main"},
     {"GRANT OWNERSHIP ON s.t TO r", ADMINISTER},
+    {"ALTER TABLE s.empty SET ROW FILTER (a > 0)", OWN, "s.empty"},
+    {"CREATE USER bob", ADMINISTER},
+    {"DROP USER bob", ADMINISTER},
     {"CREATE ROLE n", ADMINISTER},
     {"GRANT n TO r", ADMINISTER},
     {"REVOKE n FROM r", ADMINISTER},
