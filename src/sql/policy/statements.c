@@ -76,8 +76,7 @@ bergy_status bergy_sql_alter_policy(bergy_statement *statement, const bergy_obje
     bergy_txn *txn = statement->txn;
     const bergy_metadata *metadata;
     bergy_policy_rule rule;
-    BERGY_TRY(
-        bergy_access_check(statement->access, BERGY_ON_OBJECT(txn, table), BERGY_MAY_OWN, err));
+    BERGY_TRY(bergy_access_check_control(statement->access, BERGY_ON_OBJECT(txn, table), err));
     BERGY_TRY(bergy_policy_refuse(statement->access, txn, table, "a change to itself", err));
     if (bergy_session_in_transaction(statement->session))
         return bergy_fail(err, BERGY_INVALID,

@@ -139,15 +139,15 @@ bergy_status bergy_sql_alter_table(bergy_statement *statement, bergy_error *err)
     BERGY_TRY(bergy_parser_expect(statement->parser, "ALTER TABLE", err));
     statement->needs = BERGY_MAY_SEE;
     BERGY_TRY(parse_table(&table, statement, err));
-    /* A procedure has a rule of its own. */
-    if (table && !bergy_parser_peek(statement->parser, "EXECUTE"))
-        BERGY_TRY(bergy_rule_require(statement, table->name, BERGY_MAY_ALTER, err));
-    if (bergy_parser_accept(statement->parser, "RENAME TO"))
-        return table ? rename_table(statement, table, err) : BERGY_OK;
+    /* Procedures and policies have rules of their own. */
     if (bergy_parser_accept(statement->parser, "EXECUTE"))
         return table ? bergy_sql_execute_procedure(statement, table->name, err) : BERGY_OK;
     if (bergy_sql_at_policy_clause(statement->parser))
         return table ? bergy_sql_alter_policy(statement, table, err) : BERGY_OK;
+    if (table)
+        BERGY_TRY(bergy_rule_require(statement, table->name, BERGY_MAY_ALTER, err));
+    if (bergy_parser_accept(statement->parser, "RENAME TO"))
+        return table ? rename_table(statement, table, err) : BERGY_OK;
     if (bergy_sql_at_ref_clause(statement->parser))
         return table ? bergy_sql_alter_ref(statement, table->name, err) : BERGY_OK;
     BERGY_TRY(find_clause(&chosen, statement->parser, err));

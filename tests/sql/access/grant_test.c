@@ -132,6 +132,7 @@ TEST(an_old_place_gives_no_control)
     run_sql(SETUP "GRANT OWNERSHIP ON SCHEMA s TO ann; CREATE TAG old;"
                   "ALTER TABLE s.t RENAME TO default.t");
     assert_denied(ann, "USE REFERENCE old; GRANT SELECT ON s.t TO ann", "\"default.t\"");
+    assert_denied(ann, "ALTER TABLE s.t DROP ROW FILTER", "\"default.t\"");
 }
 
 TEST(only_administrators_choose_locations)

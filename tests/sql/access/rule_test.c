@@ -148,6 +148,8 @@ static const rule others[] = {
     {"GRANT OWNERSHIP ON s.t TO r", ADMINISTER},
     {"ALTER TABLE s.empty SET ROW FILTER (a > 0)", OWN, "s.empty"},
     {"CREATE USER bob", ADMINISTER},
+    {"ALTER USER bob PASSWORD 'long enough to be taken'", ADMINISTER},
+    {"SHOW USERS", ADMINISTER},
     {"DROP USER bob", ADMINISTER},
     {"CREATE ROLE n", ADMINISTER},
     {"GRANT n TO r", ADMINISTER},
