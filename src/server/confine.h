@@ -16,11 +16,20 @@ bergy_io *bergy_confine_io(bergy_arena *arena, const bergy_service *service);
 bergy_status bergy_confine_writes(const bergy_service *service, const char *location,
                                   const bergy_json *properties, bergy_error *err);
 
+/** Whether a table or view writes to the folders that it wrote to before. */
+bool bergy_confine_is_same_place(const char *location, const bergy_json *properties,
+                                 const char *old_location, const bergy_json *old_properties);
+
+/** Whether the location is in the table's own, or in a folder that its properties name. */
+bool bergy_confine_is_own(const bergy_metadata *table, const char *location);
+
 /**
  * The same for a table, and check every path that it has gained since `base`, which may be NULL.
- * That reads the new manifests: BERGY_INVALID if one is missing or damaged.
+ * That reads the new manifests: BERGY_INVALID if one is missing or damaged. Only an administrator
+ * may bring in a file that is neither in the table's folders nor one that `base` has.
  */
-bergy_status bergy_confine_table(const bergy_service *service, const bergy_metadata *table,
-                                 const bergy_metadata *base, bergy_error *err);
+bergy_status bergy_confine_table(const bergy_service *service, const bergy_access *access,
+                                 const bergy_metadata *table, const bergy_metadata *base,
+                                 bergy_error *err);
 
 #endif

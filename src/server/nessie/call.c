@@ -125,7 +125,9 @@ bergy_status bergy_nessie_list(bergy_objects *out, bergy_nessie_call *call, berg
         return BERGY_OK;
     bergy_status status = is_deep ? bergy_txn_list_all(out, call->view, parent, kinds, err)
                                   : bergy_txn_list(out, call->view, parent, kinds, err);
-    return status == BERGY_NOT_FOUND ? BERGY_OK : status;
+    if (status != BERGY_OK)
+        return status == BERGY_NOT_FOUND ? BERGY_OK : status;
+    return bergy_access_filter(out, call->access, call->view, err);
 }
 
 bergy_status bergy_nessie_read_meta(const char **author, const char **message,

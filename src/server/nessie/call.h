@@ -10,7 +10,7 @@
 #include "base/json_field.h"
 #include "catalog/history.h"
 #include "catalog/refs.h"
-#include "server/http.h"
+#include "server/rights.h"
 
 /* What Nessie calls the state before the first commit. */
 #define BERGY_NESSIE_EMPTY_HASH "2e1cfa82b035c26cbbbdae632cea070514eb8b773f616aaeaf668e2f0be8f10d"
@@ -19,6 +19,7 @@ typedef struct bergy_nessie_call {
     bergy_request *request; /* Its captures are the path's parameters after the ref. */
     bergy_arena *arena;
     bergy_catalog *catalog;
+    bergy_access *access;
     bergy_revision revision; /* In the path. For a change, its commit is the one last seen. */
     bergy_txn *view;         /* Reads that commit, from its first use. */
     const bergy_json *body;  /* An object, or NULL if the request has none. */
@@ -51,7 +52,7 @@ bergy_status bergy_nessie_find(const bergy_object **out, bergy_txn *txn, bergy_n
 /** The same at the commit in the path. */
 bergy_status bergy_nessie_look_up(const bergy_object **out, bergy_nessie_call *call, bergy_name key,
                                   bergy_error *err);
-/** What is in `parent` at that commit, directly or at any depth. Nothing, if that is missing. */
+/** What is in `parent` at that commit, directly or at any depth, and the caller may see. */
 bergy_status bergy_nessie_list(bergy_objects *out, bergy_nessie_call *call, bergy_name parent,
                                bergy_object_kind kinds, bool is_deep, bergy_error *err);
 

@@ -231,13 +231,19 @@ static bergy_status create_namespaces(commit *self, bergy_error *err)
     return BERGY_OK;
 }
 
+static bergy_status create_table(commit *self, const operation *op, bergy_error *err)
+{
+    BERGY_TRY(bergy_txn_register_table(self->txn, op->key, op->put.object.metadata_location, err));
+    return bergy_rights_keep_policy(self->txn, op->key, op->old, err);
+}
+
 static bergy_status create_relations(commit *self, bergy_error *err)
 {
     for (size_t i = 0; i < self->count; i++) {
         const operation *op = &self->operations[i];
         const bergy_object *object = &op->put.object;
         if (creates(op) && object->kind == BERGY_OBJECT_TABLE)
-            BERGY_TRY(bergy_txn_register_table(self->txn, op->key, object->metadata_location, err));
+            BERGY_TRY(create_table(self, op, err));
         else if (creates(op) && object->kind == BERGY_OBJECT_VIEW)
             BERGY_TRY(bergy_txn_register_view(self->txn, op->key, op->put.view, err));
     }
@@ -287,6 +293,7 @@ static bergy_status attempt(commit *self, const char *message, bergy_error *err)
     BERGY_TRY(create_relations(self, err));
     BERGY_TRY(drop_namespaces(self, err));
     BERGY_TRY(list_added(self, err));
+    BERGY_TRY(bergy_access_flush(self->call->access, err));
     return bergy_txn_commit(self->txn, message, err);
 }
 
@@ -298,6 +305,7 @@ static bergy_status run(commit *self, bergy_error *err)
         .ref = call->revision.ref.name,
         .stored_namespaces_only = true,
         .is_repeatable = true,
+        .access = call->access,
     };
     BERGY_TRY(bergy_nessie_read_meta(&options.author, &message, call, err));
     BERGY_TRY(read_operations(self, err));

@@ -37,6 +37,7 @@ static bergy_status add_content(bergy_json *holder, bergy_nessie_call *call,
                                 const bergy_object *object, bergy_error *err)
 {
     bergy_json *content;
+    BERGY_TRY(bergy_rights_check_load(call->access, call->view, object, err));
     BERGY_TRY(describe(&content, call, object, err));
     bergy_json_set(holder, "content", content);
     return BERGY_OK;
@@ -120,7 +121,10 @@ static bergy_status add_entries(bergy_json *entries, bergy_nessie_call *call, be
         bergy_json_set_string(entry, "type", bergy_nessie_type_name(object->kind));
         bergy_json_set(entry, "name", bergy_nessie_key_to_json(call->arena, object->name));
         bergy_json_set_string(entry, "contentId", object->id);
-        if (wish && bergy_text_equal_folded(wish, "true"))
+        bool has_content = wish && bergy_text_equal_folded(wish, "true");
+        if (has_content)
+            BERGY_TRY(bergy_rights_may_load(&has_content, call->access, call->view, object, err));
+        if (has_content)
             BERGY_TRY(add_content(entry, call, object, err));
     }
     return BERGY_OK;

@@ -128,6 +128,14 @@ static bergy_status read_ref(bergy_nessie_call *call, const char *text, ref_use 
     return BERGY_OK;
 }
 
+static const char *action_of(bergy_arena *arena, const route *chosen)
+{
+    if (chosen->use == NO_REF)
+        return bergy_text_format(arena, "%s %s", chosen->method, chosen->path);
+    return bergy_text_format(arena, "%s trees/{ref}%s%s", chosen->method, *chosen->path ? "/" : "",
+                             chosen->path);
+}
+
 /* Settle who asks for what, and at which ref. No handler runs before this has passed. */
 static bergy_status admit(const route **out, bergy_nessie_call *call, bergy_error *err)
 {
@@ -135,6 +143,8 @@ static bergy_status admit(const route **out, bergy_nessie_call *call, bergy_erro
     const char *ref = NULL;
     bergy_json *body = NULL;
     BERGY_TRY(find_route(out, &ref, request, err));
+    BERGY_TRY(
+        bergy_rights_open(&call->access, request, "nessie", action_of(call->arena, *out), err));
     for (size_t i = 0; i < request->query.count; i++)
         BERGY_TRY(check_parameter(*out, request->query.items[i], err));
     if (ref)
@@ -201,7 +211,10 @@ static void handle(bergy_response *response, bergy_request *request, void *state
     };
     const route *chosen;
     bergy_error err;
-    if (admit(&chosen, &call, &err) == BERGY_OK && chosen->handle(&call, &err) == BERGY_OK)
+    bergy_status status = admit(&chosen, &call, &err);
+    if (status == BERGY_OK)
+        status = chosen->handle(&call, &err);
+    if (bergy_rights_record(call.access, status, &err) == BERGY_OK)
         bergy_response_json(response, 200, call.result);
     else
         answer_error(response, &call, &err);

@@ -65,7 +65,7 @@ static bergy_status read_request(bergy_merge_request *out, bergy_nessie_call *ca
     const bergy_json *body = call->body;
     const char *hash = NULL;
     bergy_revision source;
-    *out = (bergy_merge_request){.target = call->revision.ref.name};
+    *out = (bergy_merge_request){.target = call->revision.ref.name, .access = call->access};
     BERGY_TRY(bergy_json_read_string(&out->source_name, body, "fromRefName", BERGY_REQUIRED, err));
     BERGY_TRY(bergy_json_read_string(&hash, body, "fromHash", BERGY_OPTIONAL, err));
     BERGY_TRY(bergy_nessie_resolve(&source, call, out->source_name, hash, err));

@@ -53,6 +53,13 @@ static bergy_status blame_client(bergy_error *err)
     return bergy_failure(err);
 }
 
+static bergy_status check_may_locate(const bergy_nessie_call *call, bergy_error *err)
+{
+    if (bergy_access_check(call->access, BERGY_ON_CATALOG, BERGY_MAY_ADMINISTER, err) != BERGY_OK)
+        return bergy_wrap(err, "choosing a location");
+    return BERGY_OK;
+}
+
 static bergy_status check_table(bergy_nessie_put *put, bergy_nessie_call *call, bergy_txn *txn,
                                 const bergy_object *old, bergy_error *err)
 {
@@ -66,8 +73,13 @@ static bergy_status check_table(bergy_nessie_put *put, bergy_nessie_call *call, 
     if (old) {
         BERGY_TRY(bergy_txn_load_table(&base, txn, old->name, err));
         BERGY_TRY(check_uuid(table->uuid, base->uuid, err));
+        if (!bergy_access_is_administrator(call->access) &&
+            (!bergy_confine_is_same_place(table->location, table->properties, base->location,
+                                          base->properties) ||
+             !bergy_confine_is_own(base, table->file)))
+            return check_may_locate(call, err);
     }
-    return bergy_confine_table(service, table, base, err);
+    return bergy_confine_table(service, call->access, table, base, err);
 }
 
 static bergy_status check_view(bergy_nessie_put *put, bergy_nessie_call *call, bergy_txn *txn,
@@ -85,6 +97,9 @@ static bergy_status check_view(bergy_nessie_put *put, bergy_nessie_call *call, b
     if (old) {
         BERGY_TRY(bergy_txn_load_view(&base, txn, old->name, err));
         BERGY_TRY(check_uuid(put->view->uuid, base->uuid, err));
+        if (!bergy_confine_is_same_place(put->view->location, put->view->properties, base->location,
+                                         base->properties))
+            BERGY_TRY(check_may_locate(call, err));
     }
     return bergy_confine_writes(service, put->view->location, put->view->properties, err);
 }
@@ -96,12 +111,30 @@ static bergy_status check_namespace(const bergy_nessie_put *put, const bergy_nes
     const char *old_location = old ? bergy_json_get_string(old->properties, "location") : NULL;
     if (!location || bergy_text_equal(location, old_location))
         return BERGY_OK;
+    BERGY_TRY(check_may_locate(call, err));
     return bergy_confine_location(call->request->service, location, err);
+}
+
+/* Before any file is read. A put replaces the whole of an object, so it is for the owner. */
+static bergy_status check_rights(const bergy_nessie_put *put, bergy_nessie_call *call,
+                                 bergy_txn *txn, const bergy_object *old, bergy_error *err)
+{
+    if (!old)
+        return put->object.metadata_location ? check_may_locate(call, err) : BERGY_OK;
+    BERGY_TRY(bergy_access_check(call->access, BERGY_ON_OBJECT(txn, old), BERGY_MAY_OWN, err));
+    BERGY_TRY(bergy_rights_check_load(call->access, txn, old, err));
+    if (bergy_name_equal(old->name, put->object.name))
+        return BERGY_OK;
+    const bergy_object *parent;
+    BERGY_TRY(bergy_txn_find(&parent, txn, bergy_name_parent(put->object.name),
+                             BERGY_OBJECT_NAMESPACE, err));
+    return bergy_access_check(call->access, BERGY_ON_OBJECT(txn, parent), BERGY_MAY_CREATE, err);
 }
 
 bergy_status bergy_nessie_put_check(bergy_nessie_put *put, bergy_nessie_call *call, bergy_txn *txn,
                                     const bergy_object *old, bergy_error *err)
 {
+    BERGY_TRY(check_rights(put, call, txn, old, err));
     if (put->object.kind == BERGY_OBJECT_NAMESPACE)
         return check_namespace(put, call, old, err);
     if (put->object.kind == BERGY_OBJECT_VIEW)

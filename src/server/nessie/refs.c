@@ -1,4 +1,5 @@
 /* Branches and tags, and their logs. */
+#include "catalog/access/refs.h"
 #include "server/nessie/call.h"
 #include "server/nessie/model.h"
 
@@ -64,7 +65,7 @@ bergy_status bergy_nessie_create_ref(bergy_nessie_call *call, bergy_error *err)
         return bergy_fail(err, BERGY_INVALID, "a new reference needs a \"name\" and a \"type\"");
     BERGY_TRY(read_type(&ref, call, err));
     BERGY_TRY(read_source(&ref.head, call, err));
-    bergy_status status = bergy_ref_create(call->catalog, &ref, err);
+    bergy_status status = bergy_access_create_ref(call->access, call->catalog, &ref, err);
     if (status == BERGY_EXISTS)
         call->error_code = "REFERENCE_ALREADY_EXISTS";
     answer_ref(call, &ref, &ref.head);
@@ -84,8 +85,10 @@ bergy_status bergy_nessie_assign_ref(bergy_nessie_call *call, bergy_error *err)
     BERGY_TRY(read_type(&ref, call, err));
     BERGY_TRY(read_source(&ref.head, call, err));
     answer_ref(call, &ref, &ref.head);
-    return note_moved(call, bergy_ref_assign(call->catalog, &ref, &call->revision.commit, err),
-                      err);
+    return note_moved(
+        call,
+        bergy_access_assign_ref(call->access, call->catalog, &ref, &call->revision.commit, err),
+        err);
 }
 
 bergy_status bergy_nessie_delete_ref(bergy_nessie_call *call, bergy_error *err)
@@ -93,17 +96,22 @@ bergy_status bergy_nessie_delete_ref(bergy_nessie_call *call, bergy_error *err)
     bergy_ref ref = call->revision.ref;
     BERGY_TRY(read_type(&ref, call, err));
     answer_ref(call, &ref, &call->revision.commit);
-    return note_moved(call, bergy_ref_drop(call->catalog, &ref, &call->revision.commit, err), err);
+    return note_moved(
+        call, bergy_access_drop_ref(call->access, call->catalog, &ref, &call->revision.commit, err),
+        err);
 }
 
-static void add_log_entry(bergy_json *entries, bergy_arena *arena, const bergy_commit *commit)
+static void add_log_entry(bergy_json *entries, bergy_nessie_call *call, const bergy_commit *commit)
 {
-    const char *time = bergy_nessie_time_text(arena, commit->time_ms);
+    /* Messages name tables, and count rows. */
+    bool shows_message = bergy_access_is_administrator(call->access) ||
+                         bergy_text_equal(commit->author, bergy_access_user(call->access));
+    const char *time = bergy_nessie_time_text(call->arena, commit->time_ms);
     bergy_json *entry = bergy_json_push_object(entries);
     bergy_json *meta = bergy_json_set_object(entry, "commitMeta");
     bergy_json_set_string(meta, "hash", commit->id);
     bergy_json_push_string(bergy_json_set_array(meta, "authors"), commit->author);
-    bergy_json_set_string(meta, "message", commit->message);
+    bergy_json_set_string(meta, "message", shows_message ? commit->message : "");
     bergy_json_set_string(meta, "commitTime", time);
     bergy_json_set_string(meta, "authorTime", time);
     bergy_json *parents = bergy_json_set_array(meta, "parentCommitHashes");
@@ -129,7 +137,7 @@ bergy_status bergy_nessie_log(bergy_nessie_call *call, bergy_error *err)
                                 size < LOG_PAGE_SIZE_MAX ? (size_t)size : LOG_PAGE_SIZE_MAX, err));
     bergy_json *entries = bergy_json_set_array(call->result, "logEntries");
     for (size_t i = 0; i < log.count; i++)
-        add_log_entry(entries, call->arena, &log.items[i]);
+        add_log_entry(entries, call, &log.items[i]);
     const char *next = log.count > 0 ? log.items[log.count - 1].parent : NULL;
     bergy_json_set_bool(call->result, "hasMore", next != NULL);
     if (next)

@@ -11,13 +11,14 @@
 #include "base/json_field.h"
 #include "catalog/refs.h"
 #include "catalog/txn.h"
-#include "server/http.h"
+#include "server/rights.h"
 
 typedef struct bergy_rest_call {
     bergy_request *request; /* Its captures are the path's parameters, in order. */
     bergy_response *response;
     bergy_arena *arena;
     const struct bergy_rest_route *route;
+    bergy_access *access;
     const char *ref;
     bergy_txn *txn;
     const char *settled_ref;    /* The ref or commit of the first table or view that was named. */
@@ -27,6 +28,7 @@ typedef struct bergy_rest_call {
     /* All that staging hands on to the answer. It is stored with an idempotency key. */
     bergy_json *result;
     const char *message; /* For the catalog commit. */
+    bool is_repeat;      /* `result` is that of an earlier request with its key. */
     int error_status;
     const char *error_type;
 } bergy_rest_call;
@@ -41,6 +43,8 @@ typedef struct bergy_rest_route {
     bergy_rest_handler *stage; /* NULL unless the route changes the catalog. */
     /* NULL answers 204. After `stage` it may use only `result` and `txn`: a retry has no more. */
     bergy_rest_handler *answer;
+    /* Any privilege on the subject will do. Otherwise the caller must be able to load it. */
+    bool is_open;
 } bergy_rest_route;
 
 /** Fail with an HTTP status and a type, such as 404 and "NoSuchPlanIdException". */

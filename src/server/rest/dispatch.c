@@ -61,7 +61,18 @@ static bergy_status read_name(bergy_rest_call *call, bergy_error *err)
     return bergy_name_check(call->name, err);
 }
 
-/* Settle who asks, at which ref, and about what. No handler runs before this has passed. */
+static bergy_status check_subject(bergy_rest_call *call, bergy_error *err)
+{
+    if (!call->route->is_open)
+        return bergy_rights_check_load(call->access, call->txn, call->object, err);
+    return bergy_access_check(call->access, BERGY_ON_OBJECT(call->txn, call->object), BERGY_MAY_SEE,
+                              err);
+}
+
+/*
+ * Settle at which ref the caller asks, about what, and whether they may know of it. No handler runs
+ * before this has passed. The transaction checks each change as it is staged.
+ */
 static bergy_status admit(bergy_rest_call *call, bergy_error *err)
 {
     const bergy_request *request = call->request;
@@ -70,8 +81,10 @@ static bergy_status admit(bergy_rest_call *call, bergy_error *err)
     BERGY_TRY(bergy_rest_begin(call, NULL, err));
     if (route->subject != BERGY_OBJECT_NAMESPACE && request->captures.count > 1)
         BERGY_TRY(bergy_rest_follow_ref(&call->name, call, err));
-    if (route->subject)
+    if (route->subject) {
         BERGY_TRY(bergy_rest_resolve(&call->object, call, call->name, route->subject, err));
+        BERGY_TRY(check_subject(call, err));
+    }
     bergy_json *body = NULL;
     if (request->body.size > 0)
         BERGY_TRY(bergy_request_json(&body, request, err));
@@ -83,6 +96,7 @@ static bergy_status commit(bergy_rest_call *call, const bergy_idempotency *once,
 {
     BERGY_TRY(admit(call, err));
     BERGY_TRY(call->route->stage(call, err));
+    BERGY_TRY(bergy_access_flush(call->access, err));
     if (once->key)
         bergy_txn_set_receipt(call->txn, once->key, once->expires_ms, once->outcome);
     return bergy_txn_commit(call->txn, call->message, err);
@@ -129,17 +143,40 @@ static bergy_status answer(bergy_rest_call *call, bergy_error *err)
     return BERGY_OK;
 }
 
+/* A repeated answer shows its object again, and the caller may have lost the right to that. */
+static bergy_status check_repeat(bergy_rest_call *call, bergy_error *err)
+{
+    const char *id = bergy_json_get_string(call->result, "id");
+    const bergy_object *object;
+    if (!id || !call->route->answer)
+        return BERGY_OK;
+    BERGY_TRY(bergy_txn_find_id(&object, call->txn, id, err));
+    if (object)
+        return bergy_rights_check_load(call->access, call->txn, object, err);
+    BERGY_TRY(read_name(call, err));
+    bergy_object unregistered = {BERGY_OBJECT_TABLE, id, call->name};
+    return bergy_rights_check_load(call->access, call->txn, &unregistered, err);
+}
+
 static bergy_status run(bergy_rest_call *call, const bergy_rest_router *router, bergy_error *err)
 {
     BERGY_TRY(bergy_rest_find_route(call, router, err));
+    const char *action =
+        bergy_text_format(call->arena, "%s %s", call->route->method, call->route->path);
+    BERGY_TRY(bergy_rights_open(&call->access, call->request, "rest", action, err));
     if (!call->route->stage) {
         BERGY_TRY(admit(call, err));
-        return answer(call, err);
+        return bergy_rights_record(call->access, answer(call, err), err);
     }
     bergy_idempotency once;
     BERGY_TRY(bergy_idempotency_read(&once, call, err));
     BERGY_TRY(once.key ? commit_once(call, &once, err) : commit(call, &once, err));
-    return answer(call, err) == BERGY_OK ? BERGY_OK : fail_in_doubt(call, err);
+    /* Even a denial is a doubt now: the commit stands, and its files must stay. */
+    if (call->is_repeat && check_repeat(call, err) != BERGY_OK)
+        return fail_in_doubt(call, err);
+    if (bergy_rights_record(call->access, answer(call, err), err) != BERGY_OK)
+        return fail_in_doubt(call, err);
+    return BERGY_OK;
 }
 
 /* Clients match the start of a failed requirement's message, so its context goes last. */
@@ -163,6 +200,7 @@ static void handle(bergy_response *response, bergy_request *request, void *state
     };
     bergy_error err;
     if (run(&call, state, &err) != BERGY_OK) {
+        (void)bergy_rights_record(call.access, err.code, &err);
         classify(&call, &err);
         bergy_response_error(response, call.error_status, call.error_type, message_of(&call, &err));
     }

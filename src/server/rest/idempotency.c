@@ -51,6 +51,7 @@ static bergy_status repeat(bergy_rest_call *call, const bergy_json *outcome, con
         return bergy_rest_refuse(call, status, bergy_json_get_string(outcome, "type"), err, "%s",
                                  bergy_json_get_string(outcome, "message"));
     call->result = bergy_json_get(outcome, "result");
+    call->is_repeat = true;
     bergy_txn_free(call->txn);
     return bergy_txn_begin(&call->txn, call->request->service->catalog,
                            &(bergy_txn_options){.ref = call->ref, .commit = commit_id}, err);

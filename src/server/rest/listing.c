@@ -59,6 +59,7 @@ static bergy_status list(bergy_rest_call *call, bergy_object_kind kind, const ch
     bergy_objects all;
     BERGY_TRY(read_page(&wanted, call->request, err));
     BERGY_TRY(bergy_txn_list(&all, call->txn, call->name, kind, err));
+    BERGY_TRY(bergy_access_filter(&all, call->access, call->txn, err));
     size_t at = 0;
     while (at < all.count && strcmp(token_of(call->arena, all.items[at]), wanted.after) <= 0)
         at++;
@@ -83,7 +84,8 @@ static bergy_status read_parent(bergy_rest_call *call, const char *text, bergy_e
         bergy_url_decode(&decoded, call->arena, text, strlen(text), &ignored) == BERGY_OK)
         status = bergy_rest_split_namespace(&call->name, call->arena, decoded, err);
     BERGY_TRY(status);
-    return bergy_rest_resolve(&call->object, call, call->name, BERGY_OBJECT_NAMESPACE, err);
+    BERGY_TRY(bergy_rest_resolve(&call->object, call, call->name, BERGY_OBJECT_NAMESPACE, err));
+    return bergy_rights_check_load(call->access, call->txn, call->object, err);
 }
 
 bergy_status bergy_rest_list_namespaces(bergy_rest_call *call, bergy_error *err)

@@ -11,6 +11,14 @@ static bergy_status read_properties(const bergy_json **out, bergy_rest_call *cal
     return location ? bergy_confine_location(call->request->service, location, err) : BERGY_OK;
 }
 
+/* To stage one that exists would need the right to create it. */
+static bergy_status ensure(bergy_rest_call *call, bergy_name name, bergy_error *err)
+{
+    const bergy_object *found;
+    BERGY_TRY(bergy_txn_find(&found, call->txn, name, BERGY_OBJECT_NAMESPACE, err));
+    return found ? BERGY_OK : bergy_txn_ensure_namespace(call->txn, name, NULL, err);
+}
+
 bergy_status bergy_rest_create_namespace(bergy_rest_call *call, bergy_error *err)
 {
     bergy_strings parts;
@@ -21,8 +29,7 @@ bergy_status bergy_rest_create_namespace(bergy_rest_call *call, bergy_error *err
     bergy_name name = {parts.items, parts.count};
     BERGY_TRY(bergy_name_check(name, err));
     for (size_t count = 1; count < name.count; count++)
-        BERGY_TRY(
-            bergy_txn_ensure_namespace(call->txn, (bergy_name){name.parts, count}, NULL, err));
+        BERGY_TRY(ensure(call, (bergy_name){name.parts, count}, err));
     bergy_status status = bergy_txn_create_namespace(call->txn, name, properties, err);
     if (status == BERGY_EXISTS)
         return bergy_fail(err, BERGY_EXISTS, "Namespace already exists: %s",

@@ -112,6 +112,8 @@ bergy_status bergy_rest_blame_client(bergy_error *err)
 bergy_status bergy_rest_read_metadata_file(const char **file, bergy_bytes *text,
                                            bergy_rest_call *call, bergy_error *err)
 {
+    /* Before the file is read, since a failure would tell of what it holds. */
+    BERGY_TRY(bergy_access_check(call->access, BERGY_ON_CATALOG, BERGY_MAY_ADMINISTER, err));
     bergy_io *io = bergy_confine_io(call->arena, call->request->service);
     BERGY_TRY(bergy_json_read_string(file, call->body, "metadata-location", BERGY_REQUIRED, err));
     if (bergy_metadata_file_read_text(text, call->arena, io, *file, err) != BERGY_OK)

@@ -11,6 +11,7 @@ bergy_status bergy_rest_begin(bergy_rest_call *call, const bergy_revision *revis
         .stored_namespaces_only = true,
         .is_read_only = !call->route->stage,
         .is_repeatable = true,
+        .access = call->access,
     };
     return bergy_txn_begin(&call->txn, call->request->service->catalog, &options, err);
 }

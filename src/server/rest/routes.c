@@ -31,10 +31,10 @@ static const bergy_rest_route routes[] = {
     {"POST", NAMESPACE "/register", BERGY_OBJECT_NAMESPACE, bergy_rest_register_table,
      bergy_rest_answer_table},
     {"GET", TABLE, BERGY_OBJECT_TABLE, NULL, bergy_rest_load_table},
-    {"HEAD", TABLE, BERGY_OBJECT_TABLE},
+    {"HEAD", TABLE, BERGY_OBJECT_TABLE, .is_open = true},
     /* No subject, since it may create the table. */
     {"POST", TABLE, 0, bergy_rest_commit_table, bergy_rest_answer_table},
-    {"DELETE", TABLE, BERGY_OBJECT_TABLE, bergy_rest_drop},
+    {"DELETE", TABLE, BERGY_OBJECT_TABLE, bergy_rest_drop, .is_open = true},
     {"POST", TABLE "/unregister", BERGY_OBJECT_TABLE, bergy_rest_unregister_table,
      bergy_rest_answer_unregistered},
     {"POST", TABLE "/metrics", BERGY_OBJECT_TABLE, NULL, bergy_rest_report_metrics},

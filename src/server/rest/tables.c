@@ -2,6 +2,7 @@
 #include "catalog/collect/shared.h"
 #include "format/table_change.h"
 #include "server/confine.h"
+#include "server/rest/change_rights.h"
 #include "server/rest/handlers.h"
 
 static bergy_status read_definition(bergy_table_definition *out, bergy_rest_call *call,
@@ -31,7 +32,7 @@ static bergy_status confine_staged(bergy_rest_call *call, bergy_name name,
 {
     const bergy_metadata *table;
     BERGY_TRY(bergy_txn_load_table(&table, call->txn, name, err));
-    return bergy_confine_table(call->request->service, table, base, err);
+    return bergy_confine_table(call->request->service, call->access, table, base, err);
 }
 
 static bergy_status stage_new(bergy_rest_call *call, bergy_name name, bergy_change *change,
@@ -42,6 +43,20 @@ static bergy_status stage_new(bergy_rest_call *call, bergy_name name, bergy_chan
     return bergy_rest_set_subject(call, "Create", name, BERGY_OBJECT_TABLE, err);
 }
 
+/* Staging is what checks the caller's rights, so it is tried in a transaction that is dropped. */
+static bergy_status rehearse(bergy_rest_call *call, bergy_name name, bergy_change *change,
+                             bergy_error *err)
+{
+    if (bergy_access_is_administrator(call->access))
+        return BERGY_OK;
+    bergy_txn *txn;
+    bergy_txn_options options = {.ref = call->settled_ref, .access = call->access};
+    BERGY_TRY(bergy_txn_begin(&txn, call->request->service->catalog, &options, err));
+    bergy_status status = bergy_txn_create_table(txn, name, bergy_operation_fixed, change, err);
+    bergy_txn_free(txn);
+    return status;
+}
+
 /* A staged create only says what the table would be. The client commits it with its first rows. */
 static bergy_status propose(bergy_rest_call *call, const bergy_change *change, bergy_error *err)
 {
@@ -49,7 +64,7 @@ static bergy_status propose(bergy_rest_call *call, const bergy_change *change, b
     bergy_buffer text = {.arena = call->arena};
     bergy_json *json;
     BERGY_TRY(bergy_metadata_apply(&table, call->arena, NULL, change, err));
-    BERGY_TRY(bergy_confine_table(call->request->service, table, NULL, err));
+    BERGY_TRY(bergy_confine_table(call->request->service, call->access, table, NULL, err));
     BERGY_TRY(bergy_txn_reserve_location(call->txn, table, err));
     bergy_metadata_print(&text, table);
     BERGY_TRY(bergy_json_parse(&json, call->arena, bergy_buffer_bytes(&text), err));
@@ -69,10 +84,13 @@ bergy_status bergy_rest_create_table(bergy_rest_call *call, bergy_error *err)
     BERGY_TRY(bergy_json_read_bool(&is_staged, call->body, "stage-create", BERGY_OPTIONAL, err));
     BERGY_TRY(read_definition(&definition, call, name, err));
     BERGY_TRY(bergy_change_create_table(change, call->arena, &definition, err));
-    return is_staged ? propose(call, change, err) : stage_new(call, name, change, err);
+    if (!is_staged)
+        return stage_new(call, name, change, err);
+    BERGY_TRY(rehearse(call, name, change, err));
+    return propose(call, change, err);
 }
 
-static bergy_status make_way(bergy_rest_call *call, bergy_error *err)
+static bergy_status make_way(const bergy_object **replaced, bergy_rest_call *call, bergy_error *err)
 {
     const char *last;
     const bergy_object *taken;
@@ -82,25 +100,28 @@ static bergy_status make_way(bergy_rest_call *call, bergy_error *err)
     BERGY_TRY(bergy_rest_resolve_new(&taken, call, name, err));
     if (!taken || taken->kind != BERGY_OBJECT_TABLE)
         return BERGY_OK;
+    *replaced = taken;
     return bergy_txn_drop(call->txn, taken->name, BERGY_OBJECT_TABLE, err);
 }
 
 bergy_status bergy_rest_register_table(bergy_rest_call *call, bergy_error *err)
 {
     bool overwrites = false;
+    const bergy_object *replaced = NULL;
     bergy_name name;
     const char *file;
     bergy_bytes text;
     const bergy_metadata *table;
     BERGY_TRY(bergy_json_read_bool(&overwrites, call->body, "overwrite", BERGY_OPTIONAL, err));
     if (overwrites)
-        BERGY_TRY(make_way(call, err));
+        BERGY_TRY(make_way(&replaced, call, err));
     BERGY_TRY(bergy_rest_new_name(&name, call, BERGY_OBJECT_TABLE, err));
     BERGY_TRY(bergy_rest_read_metadata_file(&file, &text, call, err));
     if (bergy_metadata_parse(&table, call->arena, text, file, err) != BERGY_OK)
         return bergy_rest_blame_client(err);
-    BERGY_TRY(bergy_confine_table(call->request->service, table, NULL, err));
+    BERGY_TRY(bergy_confine_table(call->request->service, call->access, table, NULL, err));
     BERGY_TRY(bergy_txn_register_table(call->txn, name, file, err));
+    BERGY_TRY(bergy_rights_keep_policy(call->txn, name, replaced, err));
     return bergy_rest_set_subject(call, "Register", name, BERGY_OBJECT_TABLE, err);
 }
 
@@ -173,16 +194,21 @@ static bergy_status commit_table(bergy_rest_call *call, const bergy_json *json, 
                                  bergy_error *err)
 {
     bergy_change *change;
+    const bergy_object *table;
     const bergy_metadata *base;
     BERGY_TRY(bergy_rest_read_change(&change, call, json, name, err));
     if (creates(change))
         return commit_new(call, name, change, err);
     BERGY_TRY(bergy_rest_set_subject(call, "Change", name, BERGY_OBJECT_TABLE, err));
+    BERGY_TRY(bergy_rest_subject(&table, call, err));
+    BERGY_TRY(bergy_rights_check_load(call->access, call->txn, table, err));
     BERGY_TRY(bergy_txn_load_table(&base, call->txn, name, err));
+    bergy_access_intend(call->access, bergy_rest_change_needs(change, base));
+    BERGY_TRY(bergy_txn_change_table(call->txn, name, bergy_operation_fixed, change, err));
     if (removes_snapshots(change))
         BERGY_TRY(refuse_if_shared(call, name, base, err));
-    BERGY_TRY(bergy_txn_change_table(call->txn, name, bergy_operation_fixed, change, err));
-    return confine_staged(call, name, base, err);
+    BERGY_TRY(confine_staged(call, name, base, err));
+    return bergy_rest_check_effect(call, table, change, base, err);
 }
 
 bergy_status bergy_rest_commit_table(bergy_rest_call *call, bergy_error *err)
