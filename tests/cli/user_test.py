@@ -6,7 +6,7 @@ from support.identity import User, log_in, refusal
 def test_users_are_made_listed_and_dropped(lake):
     lake.sql(
         "CREATE USER Ann WITH PASSWORD 'long enough'; CREATE USER bob EXTERNAL; CREATE USER cy;"
-        "CREATE USER IF NOT EXISTS cy EXTERNAL; CREATE USER di; DROP USER di; DROP USER IF EXISTS di"
+        "CREATE USER IF NOT EXISTS cy EXTERNAL; CREATE USER d; DROP USER d; DROP USER IF EXISTS d"
     )
     assert lake.sql("SHOW USERS") == [("ann", "password"), ("bob", "external"), ("cy", None)]
 

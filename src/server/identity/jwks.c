@@ -89,7 +89,7 @@ static bergy_status discover(const char **out, const bergy_jwks *self, bergy_are
     const char *issuer = self->options.issuer;
     const char *url = bergy_text_format(arena, "%s%s.well-known/openid-configuration", issuer,
                                         bergy_text_ends_with(issuer, "/") ? "" : "/");
-    bergy_json *document;
+    bergy_json *document = NULL;
     BERGY_TRY(get(&document, self, arena, url, err));
     if (!bergy_text_equal(bergy_json_get_string(document, "issuer"), issuer))
         return bergy_fail(err, BERGY_INVALID, "\"%s\" names another issuer", url);
@@ -99,7 +99,7 @@ static bergy_status discover(const char **out, const bergy_jwks *self, bergy_are
 static bergy_status fetch(bergy_jwks *self, bergy_arena *arena, bergy_error *err)
 {
     const char *url = self->options.url;
-    bergy_json *document;
+    bergy_json *document = NULL;
     const bergy_json *keys;
 
     if (!url)
