@@ -106,5 +106,6 @@ extern const bergy_api bergy_api_nessie;
 extern const bergy_api bergy_api_oauth;
 extern const bergy_api bergy_api_rest;
 extern const bergy_api bergy_api_trino;
+extern const bergy_api bergy_api_trino_rules;
 
 #endif

@@ -11,5 +11,6 @@ const bergy_route bergy_routes[] = {
     {"v1/**", &bergy_api_rest},
     {"iceberg/**", &bergy_api_rest},
     {"api/**", &bergy_api_nessie},
+    {"trino-rules/**", &bergy_api_trino_rules},
     {NULL},
 };

@@ -55,7 +55,7 @@ REST = [
     (
         "POST",
         TABLE,
-        change({"action": "remove-snapshots", "snapshot-ids": [1]}),
+        change({"action": "remove-statistics", "snapshot-id": 1}),
         [SELECT, "MAINTAIN ON ns.t", WRITE],
         200,
     ),
@@ -165,7 +165,8 @@ def test_the_table_has_every_rest_route(server, root):
     endpoints = json.dumps(ok(server, "GET", "/v1/config", None, root.headers)["endpoints"])
     for name, value in names.items():
         endpoints = endpoints.replace(name, value)
-    assert set(json.loads(endpoints)) <= {f"{method} {path}" for method, path, *_ in REST}
+    untried = set(json.loads(endpoints)) - {f"{method} {path}" for method, path, *_ in REST}
+    assert untried == {f"POST {TABLE}/sign"}, "interop/engine_access_test.py tries that one"
 
 
 def test_listings_and_the_log_show_only_what_the_caller_may_see(lake, server, ann):

@@ -18,6 +18,7 @@ typedef struct bergy_rest_call {
     bergy_response *response;
     bergy_arena *arena;
     const struct bergy_rest_route *route;
+    const struct bergy_rest_signer *signer;
     bergy_access *access;
     const char *ref;
     bergy_txn *txn;

@@ -3,6 +3,12 @@
 
 #include "server/rest/idempotency.h"
 #include "server/rest/routes.h"
+#include "server/rest/signing.h"
+
+typedef struct api {
+    const bergy_rest_router *router;
+    const bergy_rest_signer *signer;
+} api;
 
 static void set_error(bergy_rest_call *call, int status, const char *type)
 {
@@ -191,7 +197,9 @@ static const char *message_of(const bergy_rest_call *call, const bergy_error *er
 
 static void handle(bergy_response *response, bergy_request *request, void *state)
 {
+    const api *self = state;
     bergy_rest_call call = {
+        .signer = self->signer,
         .request = request,
         .response = response,
         .arena = request->arena,
@@ -199,7 +207,7 @@ static void handle(bergy_response *response, bergy_request *request, void *state
         .result = bergy_json_object(request->arena),
     };
     bergy_error err;
-    if (run(&call, state, &err) != BERGY_OK) {
+    if (run(&call, self->router, &err) != BERGY_OK) {
         (void)bergy_rights_record(call.access, err.code, &err);
         classify(&call, &err);
         bergy_response_error(response, call.error_status, call.error_type, message_of(&call, &err));
@@ -210,9 +218,10 @@ static void handle(bergy_response *response, bergy_request *request, void *state
 static bergy_status open_api(void **state, bergy_arena *arena, const bergy_service *service,
                              bergy_error *err)
 {
-    (void)service;
+    api *self = BERGY_NEW(arena, api);
     (void)err;
-    *state = bergy_rest_router_new(arena);
+    *self = (api){bergy_rest_router_new(arena), bergy_rest_signer_new(arena, service->catalog)};
+    *state = self;
     return BERGY_OK;
 }
 

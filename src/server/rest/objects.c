@@ -121,12 +121,13 @@ bergy_status bergy_rest_read_metadata_file(const char **file, bergy_bytes *text,
     return BERGY_OK;
 }
 
-bergy_buffer *bergy_rest_begin_metadata(bergy_rest_call *call, const char *file)
+bergy_buffer *bergy_rest_begin_metadata(bergy_rest_call *call, const char *file,
+                                        const bergy_json *config)
 {
     bergy_buffer *body = &call->response->body;
     bergy_response_json(call->response, 200, NULL);
     bergy_buffer_print(body, "{\"metadata-location\":");
     bergy_json_print_string(body, bergy_bytes_of(file));
-    bergy_buffer_print(body, ",\"config\":{},\"metadata\":");
+    bergy_buffer_printf(body, ",\"config\":%s,\"metadata\":", bergy_json_text(call->arena, config));
     return body;
 }

@@ -5,6 +5,7 @@
 #include "server/rest/handlers.h"
 #include "server/rest/idempotency.h"
 #include "server/rest/planning.h"
+#include "server/rest/signing.h"
 #include "storage/location.h"
 #include "storage/s3/config.h"
 
@@ -42,6 +43,8 @@ static const bergy_rest_route routes[] = {
     {"GET", TABLE "/plan/{plan-id}", BERGY_OBJECT_TABLE, NULL, bergy_rest_fetch_plan},
     {"DELETE", TABLE "/plan/{plan-id}", BERGY_OBJECT_TABLE, NULL, bergy_rest_cancel_plan},
     {"POST", TABLE "/tasks", BERGY_OBJECT_TABLE, NULL, bergy_rest_fetch_tasks},
+    /* No subject, since the table may only be staged. */
+    {"POST", TABLE "/sign", 0, NULL, bergy_rest_sign},
     {"POST", "tables/rename", 0, bergy_rest_rename_table},
     {"POST", "transactions/commit", 0, bergy_rest_commit_transaction},
 

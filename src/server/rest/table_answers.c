@@ -3,6 +3,7 @@
 
 #include "catalog/collect/shared.h"
 #include "server/rest/handlers.h"
+#include "server/rest/signing.h"
 #include "table/metadata_file.h"
 
 /* Weak, since the server may compress the body. */
@@ -15,9 +16,13 @@ static const char *set_tag(bergy_rest_call *call, const char *file, bool refs_on
     return tag;
 }
 
-static void print_table(bergy_rest_call *call, const bergy_metadata *table)
+static void print_table(bergy_rest_call *call, const bergy_metadata *table,
+                        const bergy_object *object)
 {
-    bergy_buffer *body = bergy_rest_begin_metadata(call, table->file);
+    const bergy_json *config = object
+                                   ? bergy_rest_signing_config(call, object->name, table->location)
+                                   : bergy_json_object(call->arena);
+    bergy_buffer *body = bergy_rest_begin_metadata(call, table->file, config);
     bergy_metadata_print(body, table);
     bergy_buffer_put(body, '}');
 }
@@ -45,7 +50,7 @@ static void print_referenced(bergy_rest_call *call, const bergy_metadata *table)
     bergy_metadata shown = *table;
     shown.snapshots = kept.items;
     shown.snapshot_count = kept.count;
-    print_table(call, &shown);
+    print_table(call, &shown, call->object);
 }
 
 /* A lost metadata file has Java's type and words, which tell it from a table that does not exist.
@@ -81,7 +86,7 @@ bergy_status bergy_rest_load_table(bergy_rest_call *call, bergy_error *err)
     else if (refs_only)
         print_referenced(call, table);
     else
-        print_table(call, table);
+        print_table(call, table, call->object);
     return BERGY_OK;
 }
 
@@ -96,7 +101,7 @@ bergy_status bergy_rest_answer_table(bergy_rest_call *call, bergy_error *err)
     bool is_shared;
     BERGY_TRY(show_sharing(&is_shared, &table, call, object, err));
     set_tag(call, table->file, false, is_shared);
-    print_table(call, table);
+    print_table(call, table, object);
     return BERGY_OK;
 }
 
@@ -106,7 +111,7 @@ bergy_status bergy_rest_answer_unregistered(bergy_rest_call *call, bergy_error *
     BERGY_TRY(bergy_metadata_file_read(
         &table, call->arena, bergy_catalog_io(call->request->service->catalog),
         bergy_json_get_string(call->result, "metadata-location"), err));
-    print_table(call, table);
+    print_table(call, table, NULL);
     return BERGY_OK;
 }
 

@@ -4,6 +4,7 @@
 #include "server/confine.h"
 #include "server/rest/change_rights.h"
 #include "server/rest/handlers.h"
+#include "server/rest/signing.h"
 
 static bergy_status read_definition(bergy_table_definition *out, bergy_rest_call *call,
                                     bergy_name name, bergy_error *err)
@@ -58,7 +59,8 @@ static bergy_status rehearse(bergy_rest_call *call, bergy_name name, bergy_chang
 }
 
 /* A staged create only says what the table would be. The client commits it with its first rows. */
-static bergy_status propose(bergy_rest_call *call, const bergy_change *change, bergy_error *err)
+static bergy_status propose(bergy_rest_call *call, bergy_name name, const bergy_change *change,
+                            bergy_error *err)
 {
     const bergy_metadata *table;
     bergy_buffer text = {.arena = call->arena};
@@ -66,10 +68,11 @@ static bergy_status propose(bergy_rest_call *call, const bergy_change *change, b
     BERGY_TRY(bergy_metadata_apply(&table, call->arena, NULL, change, err));
     BERGY_TRY(bergy_confine_table(call->request->service, call->access, table, NULL, err));
     BERGY_TRY(bergy_txn_reserve_location(call->txn, table, err));
+    BERGY_TRY(bergy_rest_lend_location(call, table->location, err));
     bergy_metadata_print(&text, table);
     BERGY_TRY(bergy_json_parse(&json, call->arena, bergy_buffer_bytes(&text), err));
     bergy_json_set(call->result, "metadata", json);
-    bergy_json_set_object(call->result, "config");
+    bergy_json_set(call->result, "config", bergy_rest_signing_config(call, name, table->location));
     return BERGY_OK;
 }
 
@@ -87,7 +90,7 @@ bergy_status bergy_rest_create_table(bergy_rest_call *call, bergy_error *err)
     if (!is_staged)
         return stage_new(call, name, change, err);
     BERGY_TRY(rehearse(call, name, change, err));
-    return propose(call, change, err);
+    return propose(call, name, change, err);
 }
 
 static bergy_status make_way(const bergy_object **replaced, bergy_rest_call *call, bergy_error *err)

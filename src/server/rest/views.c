@@ -86,7 +86,8 @@ bergy_status bergy_rest_load_view(bergy_rest_call *call, bergy_error *err)
     const bergy_view *view;
     BERGY_TRY(bergy_rest_subject(&object, call, err));
     BERGY_TRY(bergy_txn_load_view(&view, call->txn, object->name, err));
-    bergy_buffer *body = bergy_rest_begin_metadata(call, view->file);
+    bergy_buffer *body =
+        bergy_rest_begin_metadata(call, view->file, bergy_json_object(call->arena));
     bergy_view_print(body, view);
     bergy_buffer_put(body, '}');
     return BERGY_OK;
