@@ -5,9 +5,18 @@
 
 #include "base/text.h"
 
-static void release(void *value)
+/* json_incref() and json_decref() test this with a plain read, which races with other threads. */
+static bool is_counted(const json_t *value)
 {
-    json_decref(value);
+    return __atomic_load_n(&value->refcount, __ATOMIC_RELAXED) != SIZE_MAX;
+}
+
+static void release(void *resource)
+{
+    json_t *value = resource;
+    if (value && is_counted(value) &&
+        __atomic_sub_fetch(&value->refcount, 1, __ATOMIC_ACQ_REL) == 0)
+        json_delete(value);
 }
 
 /* jansson returns NULL or -1 only when memory has run out, or for a container of the wrong kind. */
@@ -32,7 +41,10 @@ static json_t *own(bergy_arena *arena, json_t *value)
 
 static json_t *share(const json_t *value)
 {
-    return value ? json_incref((json_t *)value) : json_null();
+    json_t *shared = value ? (json_t *)value : json_null();
+    if (is_counted(shared))
+        __atomic_add_fetch(&shared->refcount, 1, __ATOMIC_RELAXED);
+    return shared;
 }
 
 static json_t *new_string(bergy_bytes text)
@@ -212,7 +224,7 @@ static json_t *set_member(json_t *object, const char *key, json_t *value)
     }
     json_t *mended = new_text(key);
     changed(json_object_set_new_nocheck(object, json_string_value(mended), made(value)));
-    json_decref(mended);
+    release(mended);
     return value;
 }
 
