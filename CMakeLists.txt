@@ -43,13 +43,13 @@ endfunction()
 
 bergy_layers(bergy_core base format storage table catalog)
 target_link_libraries(bergy_core PUBLIC PkgConfig::CORE PkgConfig::NETWORK ${ROARING_LIBRARY}
-                      Threads::Threads m)
+                      lazy_curl lazy_pq Threads::Threads ${CMAKE_DL_LIBS} m)
 
 bergy_layers(bergy_sql engine sql)
-target_link_libraries(bergy_sql PUBLIC bergy_core DuckDB::DuckDB)
+target_link_libraries(bergy_sql PUBLIC bergy_core lazy_duckdb)
 
 bergy_layers(bergy_program server cli)
-target_link_libraries(bergy_program PUBLIC bergy_sql PkgConfig::PROGRAM)
+target_link_libraries(bergy_program PUBLIC bergy_sql PkgConfig::PROGRAM lazy_microhttpd)
 bergy_embed(bergy_program bergy_demo_data "${PROJECT_SOURCE_DIR}/examples/penguins.csv")
 
 add_executable(bergy src/cli/main.c)

@@ -249,6 +249,7 @@ static bergy_status cast(const char **out, const place *at, bergy_error *err)
         *out = at->value;
         return BERGY_OK;
     }
+    BERGY_TRY(bergy_library_load(&bergy_library_duckdb, err));
     /* Even the right type is cast: a file that the query reads may change before it runs. */
     const bergy_native_type *wanted = bergy_conform_native_type(at->arena, at->type);
     bool is_variant = kind == BERGY_TYPE_VARIANT && from == DUCKDB_TYPE_VARIANT;

@@ -49,8 +49,10 @@ void bergy_engine_free(bergy_engine *engine)
     if (!engine)
         return;
     duckdb_connection connection = atomic_exchange(&engine->connection, NULL);
-    duckdb_disconnect(&connection);
-    duckdb_close(&engine->database);
+    if (engine->database) {
+        duckdb_disconnect(&connection);
+        duckdb_close(&engine->database);
+    }
     if (engine->spill_folder)
         rmdir(engine->spill_folder);
     bergy_arena_release(&engine->fault_arena);
@@ -143,6 +145,7 @@ static bergy_status make_spill_folder(bergy_engine *engine, bergy_error *err)
 
 static bergy_status open_database(bergy_engine *engine, bergy_error *err)
 {
+    BERGY_TRY(bergy_library_load(&bergy_library_duckdb, err));
     BERGY_TRY(bergy_engine_check_version(duckdb_library_version(), err));
     BERGY_TRY(make_spill_folder(engine, err));
     int threads = engine->options.threads;

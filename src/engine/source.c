@@ -137,6 +137,7 @@ static bergy_status split_column(lanes *out, builder *build, const size_t *expre
         } else if (term.kind == BERGY_TERM_DEFAULT) {
             if (!fallback) {
                 BERGY_TRY(bergy_conform_default(&fallback, arena, field, err));
+                BERGY_TRY(bergy_library_load(&bergy_library_duckdb, err));
                 exact = bergy_conform_native_type(arena, field->type);
             }
             add_cell(out, arena, row, exact, fallback);

@@ -99,6 +99,7 @@ static bergy_status start(bergy_server *server, bergy_error *err)
     bergy_address *address = &server->options.address;
     int listener;
 
+    BERGY_TRY(bergy_library_load(&bergy_library_microhttpd, err));
     BERGY_TRY(open_apis(server, err));
     BERGY_TRY(
         bergy_deadlines_start(&server->deadlines, arena, server->options.transfer_s_max, err));

@@ -293,6 +293,7 @@ bergy_status bergy_http_send(bergy_http_reply *out, bergy_http_client *client, b
                              const bergy_http_request *request, bergy_error *err)
 {
     *out = (bergy_http_reply){0};
+    BERGY_TRY(bergy_library_load(&bergy_library_curl, err));
     for (int attempt = 1;; attempt++) {
         transfer self = {0};
         bergy_arena_init(&self.arena);

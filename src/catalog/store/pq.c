@@ -119,6 +119,8 @@ static bergy_status start(session *self, const char *url, bergy_error *err)
 bergy_status bergy_pq_connect(bergy_db_connection **out, const char *url, const char *label,
                               bergy_error *err)
 {
+    *out = NULL;
+    BERGY_TRY(bergy_library_load(&bergy_library_pq, err));
     session *self = calloc(1, sizeof *self);
     if (!self)
         abort();

@@ -24,7 +24,7 @@ def test_only_the_headers_functions_are_exported(library, headers):
     declared = re.findall(r"^BERGY_API [^(]*?(bergy_\w+)\(", text, re.MULTILINE)
     exported = output("nm", "--dynamic", "--defined-only", "--just-symbols", FOLDER / library)
     assert sorted(exported.split()) == sorted(declared)
-    assert ("libduckdb" in output("ldd", FOLDER / library)) == ("sql.h" in headers)
+    assert (b"libduckdb.so" in (FOLDER / library).read_bytes()) == ("sql.h" in headers)
 
 
 def test_pyarrow_through_ctypes():
@@ -42,3 +42,13 @@ def test_pyarrow_through_ctypes():
         timeout=TIMEOUT_S,
     )
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_duckdb_is_found_from_a_program_with_a_sanitizer(tmp_path):
+    """Its dlopen() ignores the RUNPATH of libbergy-sql."""
+    program = tmp_path / "copy"
+    flags = [f"-I{ROOT}/include", f"-L{FOLDER}", "-lbergy-sql", f"-Wl,-rpath,{FOLDER}"]
+    output("cc", "-fsanitize=address", ROOT / "examples/copy.c", *flags, "-o", program)
+    assert output("env", "ASAN_OPTIONS=detect_leaks=0", program, tmp_path / "lake") == (
+        "500 rows copied\n"
+    )
