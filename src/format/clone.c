@@ -70,8 +70,8 @@ bergy_status bergy_metadata_clone(const bergy_metadata **out, bergy_arena *arena
                                   const bergy_schema *schema, const char *location,
                                   bergy_error *err)
 {
-    static const char *const history[] = {"current-snapshot-id", "refs", "metadata-log",
-                                          "statistics", "partition-statistics"};
+    static const char *const history[] = {"current-snapshot-id", "refs", "statistics",
+                                          "partition-statistics"};
     int64_t now_ms = bergy_clock_now_ms();
     bergy_json *document = bergy_json_copy(arena, source->document);
     for (size_t i = 0; i < BERGY_COUNT(history); i++)

@@ -1,5 +1,6 @@
 /* Looking things up in table metadata. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/system.h"
 #include "format/metadata_document.h"
@@ -26,6 +27,26 @@ const bergy_metadata *bergy_metadata_stored(bergy_arena *arena, const bergy_meta
     return stored;
 }
 
+/* The names share one allocation: a hundred small ones would double the size of the arena. */
+static void copy_metadata_log(bergy_history *history, bergy_arena *arena,
+                              const bergy_metadata *metadata)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < metadata->metadata_log_count; i++)
+        size += strlen(metadata->metadata_log[i].file) + 1;
+    char *names = BERGY_NEW_ARRAY(arena, char, size);
+    history->files.capacity = metadata->metadata_log_count + 1;
+    history->files.items =
+        BERGY_NEW_ARRAY(arena, bergy_metadata_log_entry, history->files.capacity);
+    for (size_t i = 0; i < metadata->metadata_log_count; i++) {
+        const bergy_metadata_log_entry *entry = &metadata->metadata_log[i];
+        bergy_metadata_log_entry copy = {entry->timestamp_ms, names,
+                                         bergy_text_copy(arena, entry->text)};
+        names = stpcpy(names, entry->file) + 1;
+        BERGY_PUSH(arena, &history->files, copy);
+    }
+}
+
 bergy_history bergy_history_copy(bergy_arena *arena, const bergy_metadata *metadata)
 {
     bergy_history history = {0};
@@ -36,6 +57,7 @@ bergy_history bergy_history_copy(bergy_arena *arena, const bergy_metadata *metad
         entry.text = bergy_text_copy(arena, entry.text);
         BERGY_PUSH(arena, &history.log, entry);
     }
+    copy_metadata_log(&history, arena, metadata);
     return history;
 }
 

@@ -21,6 +21,7 @@ enum {
 typedef struct bergy_metadata_log_entry {
     int64_t timestamp_ms;
     const char *file;
+    const char *text; /* Its JSON if that has members that we do not know, else NULL. */
 } bergy_metadata_log_entry;
 
 typedef struct bergy_metadata {
@@ -61,7 +62,7 @@ typedef struct bergy_metadata {
     const bergy_json *encryption_keys;
 
     /* Private to format/. */
-    const bergy_json *document; /* Every member but "snapshots" and "snapshot-log". */
+    const bergy_json *document; /* Every member but the snapshots and the two logs. */
     bergy_bytes document_text;  /* Empty until bergy_metadata_keep_text(). */
     bergy_map snapshots_by_id;
 } bergy_metadata;

@@ -286,25 +286,6 @@ static bergy_status read_refs(bergy_metadata *metadata, bergy_arena *arena, cons
     return BERGY_OK;
 }
 
-static bergy_status read_metadata_log(bergy_metadata *metadata, bergy_arena *arena,
-                                      const bergy_json *document, bergy_error *err)
-{
-    const bergy_json *list = NULL;
-    BERGY_TRY(
-        bergy_json_read(&list, document, "metadata-log", BERGY_JSON_ARRAY, BERGY_OPTIONAL, err));
-    size_t count = bergy_json_size(list);
-    bergy_metadata_log_entry *log = BERGY_NEW_ARRAY(arena, bergy_metadata_log_entry, count);
-    for (size_t i = 0; i < count; i++) {
-        const bergy_json *item = bergy_json_at(list, i);
-        if (bergy_json_read_string(&log[i].file, item, "metadata-file", BERGY_REQUIRED, err) ||
-            bergy_json_read_int64(&log[i].timestamp_ms, item, "timestamp-ms", BERGY_REQUIRED, err))
-            return bergy_wrap(err, "in \"metadata-log\"");
-    }
-    metadata->metadata_log = log;
-    metadata->metadata_log_count = count;
-    return BERGY_OK;
-}
-
 static bergy_status check_partition_statistics(const bergy_json *file, bergy_error *err)
 {
     int64_t number;
@@ -367,6 +348,8 @@ bergy_status bergy_metadata_assemble(bergy_metadata **out, bergy_arena *arena, b
                                  .snapshot_count = history->snapshots.count,
                                  .snapshot_log = history->log.items,
                                  .snapshot_log_count = history->log.count,
+                                 .metadata_log = history->files.items,
+                                 .metadata_log_count = history->files.count,
                                  .snapshots_by_id = {.arena = arena}};
     BERGY_TRY(bergy_document_read_version(&metadata->format_version, document,
                                           BERGY_FORMAT_VERSION_MAX, err));
@@ -380,7 +363,6 @@ bergy_status bergy_metadata_assemble(bergy_metadata **out, bergy_arena *arena, b
     BERGY_TRY(index_snapshots(metadata, err));
     BERGY_TRY(read_current(metadata, arena, document, err));
     BERGY_TRY(read_refs(metadata, arena, bergy_json_get(document, "refs"), err));
-    BERGY_TRY(read_metadata_log(metadata, arena, document, err));
     BERGY_TRY(read_checked(&metadata->statistics, document, "statistics", check_statistics, err));
     BERGY_TRY(read_checked(&metadata->partition_statistics, document, "partition-statistics",
                            check_partition_statistics, err));

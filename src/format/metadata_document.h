@@ -4,10 +4,11 @@
 
 #include "format/metadata.h"
 
-/** The two members that grow with every commit, and so are never held as JSON values. */
+/** The members that grow with every commit, and so are never held as JSON values. */
 typedef struct bergy_history {
     BERGY_VECTOR(bergy_snapshot) snapshots;
     BERGY_VECTOR(bergy_snapshot_log_entry) log;
+    BERGY_VECTOR(bergy_metadata_log_entry) files; /* The metadata log. */
 } bergy_history;
 
 bergy_history bergy_history_copy(bergy_arena *arena, const bergy_metadata *metadata);

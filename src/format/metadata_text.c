@@ -1,4 +1,8 @@
 /* Table metadata to and from text. Snapshots are skimmed, not parsed, and printed as they came. */
+#include <string.h>
+
+#include "base/json_field.h"
+#include "base/number.h"
 #include "format/metadata_document.h"
 
 static bergy_status read_snapshots(bergy_history *history, bergy_json_reader *reader,
@@ -22,25 +26,56 @@ static bergy_status read_log(bergy_history *history, bergy_json_reader *reader, 
     return BERGY_OK;
 }
 
+/* Only the document holds the value, so removing the member frees it. */
+static bergy_status add_member(bergy_json *document, const char *key, bergy_bytes text,
+                               bergy_error *err)
+{
+    bergy_arena scratch;
+    bergy_json *value;
+    bergy_arena_init(&scratch);
+    bergy_status status = bergy_json_parse(&value, &scratch, text, err);
+    bergy_json_set(document, key, value);
+    bergy_arena_release(&scratch);
+    return status;
+}
+
 static bergy_status read_member(bergy_json *document, bergy_history *history, const char *key,
                                 bergy_json_reader *reader, bergy_error *err)
 {
     if (bergy_json_get(document, key))
         return bergy_fail(err, BERGY_INVALID, "\"%s\" is repeated", key);
 
-    bergy_json *value = NULL;
     bergy_bytes text;
     bool is_snapshots = bergy_text_equal(key, "snapshots");
     if (!is_snapshots && !bergy_text_equal(key, "snapshot-log")) {
         if (bergy_json_reader_skip(reader, &text))
-            BERGY_TRY(bergy_json_parse(&value, reader->arena, text, err));
+            return add_member(document, key, text, err);
     } else if (!bergy_json_reader_null(reader)) {
         if (!bergy_json_reader_enter(reader, '['))
             return bergy_fail(err, BERGY_INVALID, "\"%s\" must be an array", key);
         if ((is_snapshots ? read_snapshots : read_log)(history, reader, err) != BERGY_OK)
             return bergy_wrap(err, "in \"%s\"", key);
     }
-    bergy_json_set(document, key, value);
+    bergy_json_set(document, key, NULL);
+    return BERGY_OK;
+}
+
+static bergy_status read_metadata_log(bergy_history *history, bergy_arena *arena,
+                                      const bergy_json *document, bergy_error *err)
+{
+    const bergy_json *list = NULL;
+    BERGY_TRY(
+        bergy_json_read(&list, document, "metadata-log", BERGY_JSON_ARRAY, BERGY_OPTIONAL, err));
+    for (size_t i = 0; i < bergy_json_size(list); i++) {
+        const bergy_json *item = bergy_json_at(list, i);
+        bergy_metadata_log_entry entry;
+        if (bergy_json_read_string(&entry.file, item, "metadata-file", BERGY_REQUIRED, err) ||
+            bergy_json_read_int64(&entry.timestamp_ms, item, "timestamp-ms", BERGY_REQUIRED, err))
+            return bergy_wrap(err, "in \"metadata-log\"");
+        entry.file = bergy_text_copy(arena, entry.file);
+        entry.text = bergy_json_size(item) > 2 ? bergy_json_text(arena, item) : NULL;
+        BERGY_PUSH(arena, &history->files, entry);
+    }
     return BERGY_OK;
 }
 
@@ -54,6 +89,8 @@ static bergy_status split(bergy_json *document, bergy_history *history, bergy_ar
                               &reader, err));
     if (!bergy_json_reader_finish(&reader))
         return bergy_fail(err, BERGY_INVALID, "table metadata must be a JSON object");
+    BERGY_TRY(read_metadata_log(history, arena, document, err));
+    bergy_json_remove(document, "metadata-log");
     bergy_json_remove(document, "snapshots");
     bergy_json_remove(document, "snapshot-log");
     return BERGY_OK;
@@ -97,6 +134,19 @@ const bergy_metadata *bergy_metadata_keep_text(bergy_arena *arena, const bergy_m
     return kept;
 }
 
+static void print_file(bergy_buffer *out, const bergy_metadata_log_entry *entry)
+{
+    if (entry->text) {
+        bergy_buffer_print(out, entry->text);
+        return;
+    }
+    bergy_buffer_print(out, "{\"timestamp-ms\":");
+    bergy_number_print_int(out, entry->timestamp_ms);
+    bergy_buffer_print(out, ",\"metadata-file\":");
+    bergy_json_print_string(out, bergy_bytes_of(entry->file));
+    bergy_buffer_put(out, '}');
+}
+
 void bergy_metadata_print(bergy_buffer *out, const bergy_metadata *metadata)
 {
     if (metadata->document_text.size > 0)
@@ -108,9 +158,17 @@ void bergy_metadata_print(bergy_buffer *out, const bergy_metadata *metadata)
     size_t size = metadata->snapshot_log_count * 72;
     for (size_t i = 0; i < metadata->snapshot_count; i++)
         size += metadata->snapshots[i].text.size + 1;
+    for (size_t i = 0; i < metadata->metadata_log_count; i++)
+        size += strlen(metadata->metadata_log[i].file) + 52;
     bergy_buffer_reserve(out, size + 64);
 
-    bergy_buffer_print(out, ",\"snapshots\":[");
+    bergy_buffer_print(out, ",\"metadata-log\":[");
+    for (size_t i = 0; i < metadata->metadata_log_count; i++) {
+        if (i > 0)
+            bergy_buffer_put(out, ',');
+        print_file(out, &metadata->metadata_log[i]);
+    }
+    bergy_buffer_print(out, "],\"snapshots\":[");
     for (size_t i = 0; i < metadata->snapshot_count; i++) {
         if (i > 0)
             bergy_buffer_put(out, ',');

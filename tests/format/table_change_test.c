@@ -329,10 +329,18 @@ TEST(what_is_in_use_cannot_go)
 TEST(the_metadata_log_is_bounded)
 {
     const bergy_metadata *table = with_snapshots(4);
+    const bergy_metadata *older = bergy_metadata_stored(test_arena, table, "/older");
+    table = older;
     assert_int_equal(table->metadata_log_count, 4);
+    assert_ok(update(&table, "{'action':'set-properties','updates':{'a':'b'}}"));
+    table = bergy_metadata_stored(test_arena, table, "/new\"er");
     assert_ok(update(&table, "{'action':'set-properties','updates':"
                              "{'write.metadata.previous-versions-max':'2'}}"));
     assert_int_equal(table->metadata_log_count, 2);
+    const bergy_json *log = bergy_json_get(printed(table), "metadata-log");
+    assert_string_equal(bergy_json_get_string(bergy_json_at(log, 0), "metadata-file"), "/older");
+    assert_string_equal(bergy_json_get_string(bergy_json_at(log, 1), "metadata-file"), "/new\"er");
+    assert_int_equal(table->metadata_log[0].timestamp_ms, older->last_updated_ms);
 }
 
 TEST(a_replaced_table_keeps_its_history_and_unchanged_ids)

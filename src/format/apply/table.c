@@ -1,4 +1,6 @@
 /* Applying a change to table metadata. */
+#include <string.h>
+
 #include "base/system.h"
 #include "format/apply/table_updates.h"
 #include "format/table_change.h"
@@ -52,7 +54,6 @@ static bergy_status start_empty(bergy_builder *builder, const bergy_change *chan
     bergy_json_set_int(document, "last-partition-id", BERGY_PARTITION_FIELD_ID_START - 1);
     bergy_json_set_array(document, "statistics");
     bergy_json_set_array(document, "partition-statistics");
-    bergy_json_set_array(document, "metadata-log");
     builder->document = document;
     return BERGY_OK;
 }
@@ -95,12 +96,17 @@ static bergy_status log_previous_file(bergy_builder *builder, const bergy_metada
     int64_t limit;
     BERGY_TRY(bergy_property_int(&limit, bergy_json_get(builder->document, "properties"),
                                  PREVIOUS_VERSIONS_MAX, 100, 0, err));
-    bergy_json *log = bergy_builder_edit(builder, "metadata-log", BERGY_JSON_ARRAY);
-    while (bergy_json_size(log) > 0 && (int64_t)bergy_json_size(log) >= limit)
-        bergy_json_remove_at(log, 0);
-    bergy_json *entry = bergy_json_push_object(log);
-    bergy_json_set_int(entry, "timestamp-ms", base->last_updated_ms);
-    bergy_json_set_string(entry, "metadata-file", base->file);
+    bergy_history *history = &builder->history;
+    bergy_metadata_log_entry entry = {base->last_updated_ms,
+                                      bergy_text_copy(builder->arena, base->file)};
+    BERGY_PUSH(builder->arena, &history->files, entry);
+    /* The newest entry stays whatever the limit. */
+    size_t kept = limit > 1 ? (size_t)limit : 1;
+    if (history->files.count > kept) {
+        memmove(history->files.items, history->files.items + history->files.count - kept,
+                kept * sizeof entry);
+        history->files.count = kept;
+    }
     return BERGY_OK;
 }
 
