@@ -1,4 +1,5 @@
 /* bergy serve */
+#include <malloc.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -63,6 +64,15 @@ static void raise_file_limit(void)
     }
 }
 
+/*
+ * Each connection has a thread, and glibc would spread them over eight heaps a core, each of which
+ * keeps its own free memory. Two a core are enough that threads seldom wait for one.
+ */
+static void limit_heaps(void)
+{
+    mallopt(M_ARENA_MAX, 2 * (int)sysconf(_SC_NPROCESSORS_ONLN));
+}
+
 static void print_settings(const bergy_catalog *catalog, const char *url)
 {
     const char *name = bergy_catalog_name(catalog);
@@ -101,6 +111,7 @@ static bergy_status run_serve(bergy_call *call, bergy_error *err)
 
     if (bergy_call_has(call, "ref"))
         return bergy_call_fail(call, err, "serve takes no --ref: it serves each at /iceberg/REF");
+    limit_heaps();
     BERGY_TRY(read_options(&options, call, err));
     BERGY_TRY(open_service(&options.service, call, err));
     raise_file_limit();

@@ -78,9 +78,10 @@ static bergy_status configure(bergy_db_connection *connection, bergy_error *err)
     /* Someone who may only read the folder can open the database only if the log is there. */
     int keep_log = 1;
     sqlite3_file_control(connection->db, "main", SQLITE_FCNTL_PERSIST_WAL, &keep_log);
+    /* A small page cache, since each commit of another connection empties it. */
     if (sqlite3_exec(connection->db,
                      "PRAGMA trusted_schema = OFF; PRAGMA synchronous = FULL;"
-                     "PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -512",
+                     "PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -128",
                      NULL, NULL, NULL) != SQLITE_OK)
         return fail_sqlite(connection->db, connection->path, err);
     return BERGY_OK;
