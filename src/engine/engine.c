@@ -189,7 +189,7 @@ static bergy_status run_on(duckdb_result *out, bergy_engine *engine, duckdb_conn
 static bergy_status set_up(bergy_engine *engine, duckdb_connection connection, bergy_error *err)
 {
     if (!bergy_values_register(connection) || !bergy_avro_register(connection) ||
-        !bergy_remote_register(connection))
+        !bergy_remote_register(connection) || !bergy_estimate_register(connection))
         return bergy_fail(err, BERGY_UNSUPPORTED, "DuckDB refuses Bergy's functions");
     duckdb_result result;
     BERGY_TRY(run_on(&result, engine, connection,

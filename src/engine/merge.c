@@ -52,6 +52,7 @@ static bergy_status scan(const char **out, const job *self, bergy_tasks tasks,
     plan->tasks = tasks;
     options.metadata = self->place.metadata;
     options.metadata_prefix = self->prefix;
+    options.is_joined = true;
     return bergy_engine_scan(out, self->scratch, self->engine, self->place.io,
                              options.metadata->schema, plan, &options, err);
 }

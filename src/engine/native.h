@@ -52,6 +52,8 @@ bergy_status bergy_native_check(duckdb_error_data outcome, const char *doing, be
 
 /** Register the functions behind bergy_values_sql() and bergy_values_files_sql(). */
 bool bergy_values_register(duckdb_connection connection);
+/** Register the function behind bergy_estimate_from(). */
+bool bergy_estimate_register(duckdb_connection connection);
 /** Register the function behind bergy_relations_add_avro(). */
 bool bergy_avro_register(duckdb_connection connection);
 /** Register the function behind bergy_relations_add_remote(). */

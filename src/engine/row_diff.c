@@ -126,6 +126,7 @@ static bergy_status scan(const char **out, printer *self, const file_set *set,
     options.metadata_columns |= BERGY_SCAN_POS | BERGY_SCAN_TASK;
     options.metadata_prefix = METADATA_PREFIX;
     options.skipped = set->skipped.items;
+    options.is_joined = true;
     self->report->data_files += plan->tasks.count;
     BERGY_TRY(bergy_engine_scan(&rows, self->arena, self->engine, request->io, request->schema,
                                 plan, &options, err));

@@ -7,6 +7,8 @@
 #include "engine/positions.h"
 #include "engine/quote.h"
 #include "engine/scan/equality.h"
+#include "engine/scan/estimate.h"
+#include "engine/scan/file_function.h"
 #include "engine/scan/live.h"
 #include "engine/scan/metadata_columns.h"
 #include "format/column_properties.h"
@@ -25,6 +27,7 @@ typedef struct scanner {
     BERGY_VECTOR(output) outputs;
     const bergy_type *stored; /* A struct of the outputs that are read, in order. */
     bergy_bitmap **deleted;   /* For each task, or NULL. */
+    uint64_t counted; /* The rows so far that DuckDB knows of, and that no delete touches. */
 } scanner;
 
 static bool is_wanted(const bergy_scan_options *options, int32_t id)
@@ -125,10 +128,31 @@ static bergy_status print_from(bergy_buffer *out, const scanner *scan,
     return BERGY_OK;
 }
 
+/* The rows of the task that no position deletes. */
+static uint64_t live_count(const scanner *scan, const bergy_task *task)
+{
+    const bergy_bitmap *deleted = scan->deleted[task - scan->plan->tasks.items];
+    int64_t gone = deleted ? bergy_bitmap_cardinality(deleted) : 0;
+    return task->file.record_count > gone ? (uint64_t)(task->file.record_count - gone) : 0;
+}
+
+/* `rows` is a union, whose columns start with the outputs. DuckDB then expects `count` more. */
+static const char *with_estimate(const scanner *scan, const char *rows, uint64_t count)
+{
+    if (count == 0)
+        return rows;
+    bergy_buffer sql = {.arena = scan->table.arena};
+    for (size_t i = 0; i < scan->outputs.count; i++)
+        bergy_quote(&sql, "%s %s AS o%z", i ? "," : "SELECT",
+                    bergy_estimate_column(sql.arena, scan->outputs.items[i].field.type), i);
+    bergy_quote(&sql, " FROM %s UNION ALL BY NAME (%s)", bergy_estimate_from(sql.arena, count),
+                rows);
+    return bergy_buffer_text(&sql);
+}
+
 /* With `equality`, the rows also have the columns that its joins need. */
-static bergy_status print_files(bergy_buffer *out, const scanner *scan,
-                                const bergy_task_list *tasks, bergy_equality *equality,
-                                bergy_error *err)
+static bergy_status print_files(bergy_buffer *out, scanner *scan, const bergy_task_list *tasks,
+                                bergy_equality *equality, bergy_error *err)
 {
     bergy_schema *schema = BERGY_NEW(out->arena, bergy_schema);
     schema->root = equality ? bergy_equality_add_keys(equality, scan->stored) : scan->stored;
@@ -142,12 +166,16 @@ static bergy_status print_files(bergy_buffer *out, const scanner *scan,
         if (equality)
             bergy_equality_print_columns(out, equality, schema->root, &relations.items[i]);
         BERGY_TRY(print_from(out, scan, &relations.items[i], err));
+        const bergy_task_list *read = &relations.items[i].tasks;
+        if (!relations.items[i].is_uncounted && !equality &&
+            !scan->deleted[read->items[0] - scan->plan->tasks.items])
+            scan->counted += bergy_task_list_row_count(read);
     }
     return BERGY_OK;
 }
 
-static bergy_status print_joined(bergy_buffer *out, const scanner *scan,
-                                 const bergy_task_list *tasks, bergy_error *err)
+static bergy_status print_joined(bergy_buffer *out, scanner *scan, const bergy_task_list *tasks,
+                                 bergy_error *err)
 {
     bergy_equality *equality;
     BERGY_TRY(bergy_equality_new(&equality, &scan->table, scan->options.metadata, tasks, err));
@@ -156,10 +184,11 @@ static bergy_status print_joined(bergy_buffer *out, const scanner *scan,
     bergy_buffer_print(out, out->size > 0 ? " UNION ALL " : "");
     for (size_t i = 0; i < scan->outputs.count; i++)
         bergy_quote(out, "%s o%z", i ? "," : "SELECT", i);
+    /* Without an estimate, the anti joins could build on the data. */
     const char *fence;
     BERGY_TRY(bergy_live_fence(&fence, scan->table.engine, err));
     bergy_quote(out, " FROM (SELECT *, %s AS fence FROM (%s) AS t", fence,
-                bergy_buffer_text(&files));
+                with_estimate(scan, bergy_buffer_text(&files), bergy_task_list_row_count(tasks)));
     BERGY_TRY(bergy_equality_print_joins(out, equality, err));
     bergy_buffer_print(out, ") WHERE fence");
     return BERGY_OK;
@@ -201,6 +230,17 @@ static bergy_status print_tasks(bergy_buffer *out, scanner *scan, bergy_error *e
     return joined.count > 0 ? print_joined(out, scan, &joined, err) : BERGY_OK;
 }
 
+/* The rows that a join above the scan would not know of. */
+static uint64_t uncounted_rows(const scanner *scan)
+{
+    if (!scan->options.is_joined || !scan->plan)
+        return 0;
+    uint64_t count = 0;
+    for (size_t i = 0; i < scan->plan->tasks.count; i++)
+        count += live_count(scan, &scan->plan->tasks.items[i]);
+    return count > scan->counted ? count - scan->counted : 0;
+}
+
 bergy_status bergy_engine_scan(const char **out, bergy_arena *arena, bergy_engine *engine,
                                struct bergy_io *io, const bergy_schema *schema,
                                const struct bergy_plan *plan, const bergy_scan_options *options,
@@ -228,7 +268,8 @@ bergy_status bergy_engine_scan(const char **out, bergy_arena *arena, bergy_engin
     bergy_buffer sql = {.arena = arena};
     for (size_t i = 0; i < scan.outputs.count; i++)
         bergy_quote(&sql, "%s o%z AS %I", i ? "," : "SELECT", i, scan.outputs.items[i].name);
-    bergy_quote(&sql, " FROM (%s)", bergy_buffer_text(&rows));
+    bergy_quote(&sql, " FROM (%s)",
+                with_estimate(&scan, bergy_buffer_text(&rows), uncounted_rows(&scan)));
     *out = bergy_buffer_text(&sql);
     return BERGY_OK;
 }

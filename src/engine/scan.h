@@ -46,6 +46,11 @@ typedef struct bergy_scan_options {
     const char *metadata_prefix; /* Goes before each of their names; or NULL. */
     /* NULL, or for each task more positions to leave out, as if they were deleted. */
     bergy_bitmap *const *skipped;
+    /*
+     * The rows may go into a join, so tell DuckDB their number. Otherwise that is best left out:
+     * with it, DuckDB no longer counts rows from footers.
+     */
+    bool is_joined;
 } bergy_scan_options;
 
 /**

@@ -188,6 +188,16 @@ static bergy_status define_current_names(const bergy_query *query, bergy_error *
     return BERGY_OK;
 }
 
+static void mark_joined(bergy_query *query)
+{
+    for (size_t i = 0; i < query->references.count; i++) {
+        bergy_reference *reference = &query->references.items[i];
+        reference->is_joined = true;
+        if (reference->view_query)
+            mark_joined(reference->view_query);
+    }
+}
+
 static bergy_status resolve(bergy_query **out, bergy_statement *statement, bergy_span span,
                             const char *opening, const char *closing, bergy_error *err)
 {
@@ -215,6 +225,8 @@ static bergy_status resolve(bergy_query **out, bergy_statement *statement, bergy
         BERGY_TRY(read_outline(&outline, query, err));
     }
     BERGY_TRY(resolve_references(query, &outline, err));
+    if (outline.has_join)
+        mark_joined(query);
     BERGY_TRY(bergy_labels_assign(&query->references, draft, &outline, statement, err));
     BERGY_TRY(bergy_feeds_assign(&query->references, draft, statement, err));
     bergy_hidden_assign(&query->references, draft);

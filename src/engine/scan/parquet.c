@@ -159,9 +159,9 @@ static bergy_status add_relations(bergy_relations *out, scanner *scan, const ber
     for (size_t i = 0; i < scan->groups.entries.count; i++) {
         const file_group *group = scan->groups.entries.items[i].value;
         add_suspects(scan, group);
-        BERGY_PUSH(
-            scan->arena, out,
-            (bergy_relation){from_of(scan->arena, group), group->projection.columns, group->tasks});
+        BERGY_PUSH(scan->arena, out,
+                   (bergy_relation){from_of(scan->arena, group), group->projection.columns,
+                                    group->tasks, .is_uncounted = true});
     }
     if (sources.remote.count == 0)
         return BERGY_OK;

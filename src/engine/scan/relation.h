@@ -31,6 +31,7 @@ typedef struct bergy_relation {
     const char *from;
     bergy_strings columns; /* For each column of the schema, an expression over `from`. */
     bergy_task_list tasks;
+    bool is_uncounted; /* DuckDB does not know how many rows it has. */
 } bergy_relation;
 
 typedef BERGY_VECTOR(bergy_relation) bergy_relations;

@@ -142,6 +142,12 @@ static bergy_status visit_query(walk *w, const bergy_json *node, const char *typ
     return BERGY_OK;
 }
 
+static bool is_join(const bergy_json *node)
+{
+    return bergy_text_equal(bergy_json_get_string(node, "type"), "JOIN") ||
+           bergy_text_equal(bergy_json_get_string(node, "class"), "SUBQUERY");
+}
+
 static bergy_status visit(walk *w, const bergy_json *node, const scope *ctes)
 {
     if (bergy_json_kind_of(node) == BERGY_JSON_ARRAY)
@@ -149,6 +155,7 @@ static bergy_status visit(walk *w, const bergy_json *node, const scope *ctes)
             BERGY_TRY(visit(w, bergy_json_at(node, i), ctes));
     if (bergy_json_kind_of(node) != BERGY_JSON_OBJECT)
         return BERGY_OK;
+    w->outline->has_join = w->outline->has_join || is_join(node);
 
     const char *type = bergy_json_get_string(node, "type");
     if (bergy_json_get(node, "cte_map"))

@@ -19,6 +19,7 @@ typedef struct bergy_outline {
     BERGY_VECTOR(size_t) columns; /* The first tokens of dotted column names, and of "t.*". */
     bergy_strings ctes;           /* Whatever their scope. */
     bergy_strings aliases;        /* Of tables, subqueries and table functions. */
+    bool has_join;                /* Or a subquery in an expression, which becomes one. */
 } bergy_outline;
 
 /** `tree` was parsed from the last print of `draft`. Refuses what is not a plain query. */

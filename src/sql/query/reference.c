@@ -283,7 +283,8 @@ static bergy_status scan_plan(const char **out, const bergy_reference *reference
                                   .column_ids = reference->column_ids,
                                   .column_id_count = reference->column_id_count,
                                   .metadata_columns = reference->metadata_columns,
-                                  .metadata_prefix = reference->subject_prefix};
+                                  .metadata_prefix = reference->subject_prefix,
+                                  .is_joined = reference->is_joined};
     if (reference->subject_prefix)
         options.metadata_columns |= BERGY_SCAN_TASK | BERGY_SCAN_POS |
                                     (table->metadata->format_version >= 3 ? BERGY_SCAN_ROW_ID : 0);

@@ -47,6 +47,7 @@ typedef struct bergy_reference {
     bool is_probed;                 /* The stand-in is a probe's, which is never run. */
     const bergy_expression *filter; /* Bound, or NULL. The query needs no row that it rejects. */
     bool is_exact;                  /* The query gives just the rows that the filter selects. */
+    bool is_joined;                 /* The query, or one that reads it as a view, has a join. */
     const char *subject_prefix;     /* Or NULL. See sql/query/subject.h. */
     const int32_t *column_ids;      /* The columns that the query needs, or NULL for all. */
     size_t column_id_count;
