@@ -44,6 +44,11 @@ static bergy_status stored_type(const bergy_type **out, bergy_arena *arena, cons
     BERGY_VECTOR(bergy_field) fields = {0};
     for (size_t i = 0; i < type->field_count; i++) {
         bergy_field field = type->fields[i];
+        if (field.type->kind == BERGY_TYPE_VARIANT && *prefix)
+            return bergy_fail(err, BERGY_UNSUPPORTED,
+                              "writing column \"%s%s\" is not supported: a variant must be a "
+                              "top-level column",
+                              prefix, field.name);
         if (!bergy_conform_is_writable(field.type)) {
             if (can_omit(type, &field) && (fields.count > 0 || i + 1 < type->field_count))
                 continue;

@@ -50,3 +50,11 @@ TEST(a_bad_or_empty_insert_makes_no_snapshot)
     assert_string_equal(test_sql_message(), "0 rows inserted");
     assert_rows("SELECT count(*) FROM t.snapshots", "0");
 }
+
+TEST(a_nested_variant_is_refused_by_name)
+{
+    run_sql("CREATE TABLE t (s STRUCT<a: VARIANT>) TBLPROPERTIES ('format-version' = '3')");
+    run_sql("CREATE TABLE u (l ARRAY<VARIANT>) TBLPROPERTIES ('format-version' = '3')");
+    assert_sql_fails("INSERT INTO t VALUES ({'a': 1::VARIANT})", "\"s.a\" is not supported");
+    assert_sql_fails("INSERT INTO u VALUES ([1::VARIANT])", "\"l.element\" is not supported");
+}
