@@ -8,6 +8,7 @@
 #include "catalog/history.h"
 #include "catalog/internal.h"
 #include "catalog/store/ref.h"
+#include "storage/location.h"
 
 static bergy_status add_sharers(bergy_strings *ids, bergy_txn *txn, const char *source,
                                 bergy_error *err)
@@ -54,6 +55,8 @@ bergy_status bergy_table_seems_shared(bool *out, bergy_txn *txn, const bergy_obj
 
 typedef struct comparison {
     bergy_map names; /* The last parts of the locations of the table's files. */
+    bergy_map paths; /* The same in full. Only a file with one of the names is looked up here. */
+    bergy_io *io;
     bool overlaps;
 } comparison;
 
@@ -63,20 +66,38 @@ static bergy_bytes name_of(const bergy_reachable *file)
     return bergy_bytes_of(slash ? slash + 1 : file->location);
 }
 
+/* Without scheme and authority, which have several spellings: a doubt counts as sharing. */
+static bergy_bytes path_of(bergy_arena *arena, const bergy_reachable *file)
+{
+    const char *location;
+    bergy_error ignored;
+    if (bergy_location_resolve(&location, arena, file->location, &ignored) != BERGY_OK)
+        location = file->location;
+    location = bergy_real_location(arena, location);
+    const char *authority = strstr(location, "://");
+    const char *path = authority ? strchr(authority + strlen("://"), '/') : NULL;
+    return bergy_bytes_of(path ? path : location);
+}
+
 static bergy_status add_name(const bergy_reachable *file, void *context, bergy_error *err)
 {
     comparison *self = context;
     (void)err;
-    if (file->kind != BERGY_REACHABLE_OLD_METADATA)
-        bergy_map_put(&self->names, name_of(file), NULL);
+    if (file->kind == BERGY_REACHABLE_OLD_METADATA)
+        return BERGY_OK;
+    bergy_map_put(&self->names, name_of(file), NULL);
+    bergy_map_put(&self->paths, path_of(self->paths.arena, file), NULL);
     return BERGY_OK;
 }
 
+/* A file that is surely not there cannot be taken from the other root. */
 static bergy_status compare_name(const bergy_reachable *file, void *context, bergy_error *err)
 {
     comparison *self = context;
-    (void)err;
-    self->overlaps |= bergy_map_has(&self->names, name_of(file));
+    bergy_io_file found;
+    if (!self->overlaps && bergy_map_has(&self->names, name_of(file)) &&
+        bergy_map_has(&self->paths, path_of(self->paths.arena, file)))
+        self->overlaps = bergy_io_stat(&found, self->io, file->location, err) != BERGY_NOT_FOUND;
     return BERGY_OK;
 }
 
@@ -105,7 +126,7 @@ bergy_status bergy_table_find_sharer(const char **out, bergy_txn *txn, const ber
 {
     bergy_arena *arena = &txn->arena;
     bergy_catalog *catalog = txn->catalog;
-    comparison self = {{.arena = arena}};
+    comparison self = {{.arena = arena}, {.arena = arena}, catalog->io};
     bergy_roots roots;
     *out = NULL;
     if (txn->mirror)
