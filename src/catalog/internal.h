@@ -170,6 +170,9 @@ void bergy_txn_finish(bergy_txn *txn, bergy_txn_state state);
 
 /** A resolved location, without the symbolic links in a local one. */
 const char *bergy_real_location(bergy_arena *arena, const char *location);
+/** Whether the file, which need not exist, is under a location that one of the claims names. */
+bergy_status bergy_claims_cover(bool *out, bergy_arena *arena, const bergy_claims *claims,
+                                const char *location, bergy_error *err);
 /** `*out` is the resolved `location` if the lake may call it its own, and else NULL. */
 bergy_status bergy_txn_claim(const char **out, bergy_txn *txn, const char *location,
                              const char *uuid, bergy_error *err);

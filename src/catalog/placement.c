@@ -135,6 +135,33 @@ const char *bergy_real_location(bergy_arena *arena, const char *location)
     return *place == '/' ? bergy_text_format(arena, "file://%s", place) : place;
 }
 
+/* The same for a file that is gone, perhaps with some of its folders. */
+static const char *former_place(bergy_arena *arena, const char *location)
+{
+    const char *place = real_place(arena, location);
+    char real[PATH_MAX];
+    if (*place != '/')
+        return place;
+    char *folder = bergy_text_copy(arena, place);
+    for (char *slash; (slash = strrchr(folder, '/'));) {
+        *slash = '\0';
+        if (realpath(folder, real))
+            return bergy_location_join(arena, real, place + (slash - folder) + 1);
+    }
+    return place;
+}
+
+bergy_status bergy_claims_cover(bool *out, bergy_arena *arena, const bergy_claims *claims,
+                                const char *location, bergy_error *err)
+{
+    BERGY_TRY(bergy_location_resolve(&location, arena, location, err));
+    const char *place = former_place(arena, location);
+    *out = false;
+    for (size_t i = 0; i < claims->count && !*out; i++)
+        *out = contains(arena, former_place(arena, claims->items[i].location), place);
+    return BERGY_OK;
+}
+
 static bergy_status check_claims(bergy_txn *txn, bergy_arena *scratch, const char *location,
                                  bool of_dropped_objects, bergy_error *err)
 {

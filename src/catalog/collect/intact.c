@@ -22,11 +22,15 @@ typedef struct guard {
     bergy_map files;   /* To be checked. */
     bergy_map trusted; /* Lists and manifests that need no check. */
     bool takes_existing;
+    bool is_undisturbed; /* No collection has run since the transaction began. */
+    bergy_map added;     /* Those of `files` that such a transaction adds to a table. */
+    bool *is_missing;    /* For each of `files`. */
 } guard;
 
 static void open_guard(guard *self, bergy_catalog *catalog)
 {
     *self = (guard){catalog, .files.arena = &self->arena, .trusted.arena = &self->arena};
+    self->added.arena = &self->arena;
     bergy_arena_init(&self->arena);
 }
 
@@ -42,6 +46,8 @@ static bergy_status add_entry(const bergy_manifest_entry *entry, void *context, 
     (void)err;
     if (entry->status == BERGY_ENTRY_ADDED || self->takes_existing)
         add_file(self, entry->file.path);
+    if (entry->status == BERGY_ENTRY_ADDED && self->is_undisturbed)
+        bergy_map_put(&self->added, bergy_bytes_of(entry->file.path), NULL);
     return BERGY_OK;
 }
 
@@ -149,8 +155,29 @@ static bergy_status find_file(size_t index, size_t thread, void *context, bergy_
     const guard *self = context;
     bergy_io_file file;
     (void)thread;
-    return bergy_io_stat(&file, self->catalog->io,
-                         (const char *)self->files.entries.items[index].key.data, err);
+    bergy_status status = bergy_io_stat(
+        &file, self->catalog->io, (const char *)self->files.entries.items[index].key.data, err);
+    self->is_missing[index] = status == BERGY_NOT_FOUND;
+    return self->is_missing[index] ? BERGY_OK : status;
+}
+
+/* A writer may add a file from outside the lake's locations, where collection never deletes. */
+static bergy_status refuse_missing(guard *self, bergy_error *err)
+{
+    bergy_store *store = self->catalog->store;
+    bergy_claims claims = {0};
+    for (size_t i = 0; i < self->files.entries.count; i++) {
+        const char *location = (const char *)self->files.entries.items[i].key.data;
+        bool is_ours;
+        if (!self->is_missing[i])
+            continue;
+        if (claims.count == 0)
+            BERGY_TRY(store->ops->read_claims(&claims, store, &self->arena, err));
+        BERGY_TRY(bergy_claims_cover(&is_ours, &self->arena, &claims, location, err));
+        if (is_ours || !bergy_map_has(&self->added, bergy_bytes_of(location)))
+            return bergy_fail(err, BERGY_NOT_FOUND, "file \"%s\" does not exist", location);
+    }
+    return BERGY_OK;
 }
 
 /* In this order: a record of condemned files is removed only after they are. */
@@ -168,8 +195,10 @@ static bergy_status check_files(guard *self, bergy_error *err)
             return bergy_fail(err, BERGY_NOT_FOUND, "\"%s\" is being deleted", location);
     }
     size_t threads = 1 + count / FILES_FOR_A_THREAD;
-    return bergy_parallel_run(count, threads < THREADS_MAX ? threads : THREADS_MAX, find_file, self,
-                              err);
+    self->is_missing = BERGY_NEW_ARRAY(&self->arena, bool, count);
+    BERGY_TRY(bergy_parallel_run(count, threads < THREADS_MAX ? threads : THREADS_MAX, find_file,
+                                 self, err));
+    return refuse_missing(self, err);
 }
 
 static bergy_status close_guard(guard *self, bergy_status status, bergy_error *err)
@@ -283,7 +312,8 @@ bergy_status bergy_intact_drafts(bergy_txn *txn, int64_t epoch, bergy_error *err
         return BERGY_OK;
     open_guard(&self, txn->catalog);
     /* With no collection since it began, the snapshots that it wrote itself are whole. */
-    if (epoch == txn->epoch && !txn->merge_source.id) {
+    self.is_undisturbed = epoch == txn->epoch && !txn->merge_source.id;
+    if (self.is_undisturbed) {
         trust(&self, &txn->files);
         trust(&self, &txn->attempt_files);
     }
