@@ -135,7 +135,7 @@ const char *bergy_real_location(bergy_arena *arena, const char *location)
     return *place == '/' ? bergy_text_format(arena, "file://%s", place) : place;
 }
 
-/* The same for a file that is gone, perhaps with some of its folders. */
+/* real_place() for a file that is gone, perhaps with some of its folders. */
 static const char *former_place(bergy_arena *arena, const char *location)
 {
     const char *place = real_place(arena, location);

@@ -38,7 +38,6 @@ typedef enum bergy_type_kind {
 
 typedef struct bergy_type bergy_type;
 
-/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): initialisers rely on this order. */
 typedef struct bergy_field {
     int32_t id;
     const char *name;

@@ -29,7 +29,6 @@ enum {
     BERGY_LOAD_NO_CHARACTER = 0xFF
 };
 
-/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, grouped by topic. */
 typedef struct bergy_load_options {
     bergy_load_format format;
     const char *encoding;
