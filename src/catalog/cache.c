@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/queue.h>
 
+#include "storage/cached_io.h"
 #include "storage/location.h"
 #include "table/metadata_file.h"
 
@@ -162,8 +163,22 @@ static bergy_status check_still_there(bergy_io *io, const char *location, bergy_
     return bergy_io_stat(&file, io, location, err);
 }
 
-bergy_status bergy_cache_load(bergy_contents *out, bergy_cache *cache, bergy_arena *arena,
-                              const bergy_object *object, bergy_error *err)
+static bergy_status read_entry(entry *held, bergy_io *io, const bergy_object *object,
+                               bool is_current, bergy_error *err)
+{
+    bergy_arena *arena = &held->arena;
+    bergy_io *first = is_current ? bergy_io_cached(arena, io, object->id) : io;
+    bergy_status status =
+        bergy_contents_read(&held->contents, &held->size, arena, first, object, err);
+    if (status == BERGY_CORRUPT && is_current)
+        status = bergy_contents_read(&held->contents, &held->size, arena, io, object, err);
+    if (status == BERGY_OK && held->contents.table)
+        held->contents.table = bergy_metadata_keep_text(arena, held->contents.table);
+    return status;
+}
+
+static bergy_status load(bergy_contents *out, bergy_cache *cache, bergy_arena *arena,
+                         const bergy_object *object, bool is_current, bergy_error *err)
 {
     entry *held = hold(cache, object);
     bool is_cached = held != NULL;
@@ -173,14 +188,23 @@ bergy_status bergy_cache_load(bergy_contents *out, bergy_cache *cache, bergy_are
     if (is_cached) {
         BERGY_TRY(check_still_there(cache->io, held->location, err));
     } else {
-        BERGY_TRY(bergy_contents_read(&held->contents, &held->size, &held->arena, cache->io, object,
-                                      err));
-        if (held->contents.table)
-            held->contents.table = bergy_metadata_keep_text(&held->arena, held->contents.table);
+        BERGY_TRY(read_entry(held, cache->io, object, is_current, err));
         insert(cache, held, NULL);
     }
     *out = held->contents;
     return BERGY_OK;
+}
+
+bergy_status bergy_cache_load(bergy_contents *out, bergy_cache *cache, bergy_arena *arena,
+                              const bergy_object *object, bergy_error *err)
+{
+    return load(out, cache, arena, object, false, err);
+}
+
+bergy_status bergy_cache_load_current(bergy_contents *out, bergy_cache *cache, bergy_arena *arena,
+                                      const bergy_object *object, bergy_error *err)
+{
+    return load(out, cache, arena, object, true, err);
 }
 
 void bergy_cache_replace(bergy_cache *cache, const char *previous, const bergy_metadata *metadata,

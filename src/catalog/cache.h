@@ -21,6 +21,10 @@ bergy_cache *bergy_cache_new(bergy_arena *arena, bergy_io *io, size_t capacity);
 bergy_status bergy_cache_load(bergy_contents *out, bergy_cache *cache, bergy_arena *arena,
                               const bergy_object *object, bergy_error *err);
 
+/** The same for an object at the head of a ref, whose remote file the read cache may hold. */
+bergy_status bergy_cache_load_current(bergy_contents *out, bergy_cache *cache, bergy_arena *arena,
+                                      const bergy_object *object, bergy_error *err);
+
 /** Keep a copy of metadata that was just stored in `size` bytes, in place of `previous` or NULL. */
 void bergy_cache_replace(bergy_cache *cache, const char *previous, const bergy_metadata *metadata,
                          size_t size);

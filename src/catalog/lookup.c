@@ -179,7 +179,11 @@ bergy_status bergy_txn_contents(bergy_contents *out, bergy_txn *txn, const bergy
         *out = draft->contents;
         return BERGY_OK;
     }
-    if (bergy_cache_load(out, txn->catalog->cache, arena, object, err) == BERGY_OK)
+    bergy_cache *cache = txn->catalog->cache;
+    bergy_status status = bergy_txn_is_at_head(txn)
+                              ? bergy_cache_load_current(out, cache, arena, object, err)
+                              : bergy_cache_load(out, cache, arena, object, err);
+    if (status == BERGY_OK)
         return BERGY_OK;
     /* A caller must not take a table with a lost file for one that does not exist. */
     if (err->code == BERGY_NOT_FOUND && txn->options.commit)

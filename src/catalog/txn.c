@@ -169,6 +169,11 @@ const char *bergy_txn_commit_id(const bergy_txn *txn)
     return txn->made_commit ? txn->made_commit : txn->base.id;
 }
 
+bool bergy_txn_is_at_head(const bergy_txn *txn)
+{
+    return !txn->options.commit;
+}
+
 bergy_io *bergy_txn_io(bergy_txn *txn)
 {
     return txn->files.io;

@@ -81,6 +81,8 @@ bergy_arena *bergy_txn_arena(bergy_txn *txn);
 size_t bergy_txn_step_count(const bergy_txn *txn);
 /** The commit that the transaction reads, or made. NULL in a lake that has none. */
 const char *bergy_txn_commit_id(const bergy_txn *txn);
+/** Whether it began at the head of a ref, whose files garbage collection retains. */
+bool bergy_txn_is_at_head(const bergy_txn *txn);
 
 /**
  * Storage that remembers the files created or published through it, and removes them if the

@@ -1,7 +1,9 @@
 /* Tables on storage that has no local paths. It is the local disk in disguise, and counts reads. */
 #include <dirent.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "support/sql.h"
@@ -13,6 +15,7 @@ static struct {
     bergy_io_ops ops;
     atomic_llong fetched;  /* Bytes of Parquet files. */
     atomic_int reads_left; /* Of Parquet files, before they fail. */
+    atomic_int reads;      /* Of any file. */
     const char *cache;
     bergy_session *session;
 } remote;
@@ -23,6 +26,7 @@ static bergy_status counted_read(bergy_bytes *out, bergy_io *io, bergy_arena *ar
 {
     (void)io;
     bergy_io *local = bergy_io_local();
+    remote.reads++;
     if (bergy_text_ends_with(location, ".parquet")) {
         if (atomic_fetch_sub(&remote.reads_left, 1) <= 0)
             return bergy_fail(err, BERGY_IO, "the service is down");
@@ -43,9 +47,9 @@ static void empty_cache(const char *size)
     setenv("BERGY_CACHE_SIZE", size, 1);
 }
 
-static void open_remote(const char *cache_size)
+/* As a new process would, with nothing in memory. */
+static void reopen_remote(void)
 {
-    empty_cache(cache_size);
     remote.ops = *bergy_io_local()->ops;
     remote.ops.read = counted_read;
     remote.ops.local_path = NULL;
@@ -57,6 +61,12 @@ static void open_remote(const char *cache_size)
     assert_ok(bergy_catalog_open(&catalog, &options, test_err));
     bergy_arena_defer(test_arena, close_catalog, catalog);
     remote.session = test_open_session(catalog);
+}
+
+static void open_remote(const char *cache_size)
+{
+    empty_cache(cache_size);
+    reopen_remote();
 }
 
 static const char *run_remote(const char *sql)
@@ -194,5 +204,61 @@ TEST(a_damaged_file_is_named)
         const char *rows;
         assert_fails(test_sql_in(&rows, remote.session, "SELECT sum(a) FROM t", test_err),
                      BERGY_CORRUPT, path);
+    }
+}
+
+TEST(a_warm_cache_holds_the_metadata_and_manifests_of_the_current_state)
+{
+    open_remote("100MB");
+    create_wide(2, 100);
+    const char *sums = "SELECT bit_xor(a), (SELECT count(*) FROM t) FROM t";
+    check(sums);
+    reopen_remote();
+    remote.reads = 0;
+    check(sums);
+    assert_int_equal(remote.reads, 0);
+
+    run_sql("INSERT INTO t VALUES (1, 2, 'new')");
+    assert_true(check(sums) > 0);
+}
+
+TEST(the_cache_does_not_bring_back_a_state_whose_files_are_gone)
+{
+    open_remote("100MB");
+    create_wide(1, 100);
+    check("SELECT bit_xor(a) FROM t");
+    const char *log = run_sql("SHOW LOG LIMIT 1");
+    const char *commit = bergy_text_slice(test_arena, log, strcspn(log, "|"));
+    const char *snapshot = run_sql("SELECT snapshot_id FROM t.snapshots");
+    const char *list = run_sql("SELECT substr(manifest_list, 8) FROM t.snapshots");
+    run_sql("DELETE FROM t");
+    assert_int_equal(remove(list), 0);
+
+    const char *states[] = {bergy_text_format(test_arena, "\"t@%s\"", commit),
+                            bergy_text_format(test_arena, "t VERSION AS OF %s", snapshot)};
+    for (size_t i = 0; i < BERGY_COUNT(states); i++) {
+        const char *rows;
+        const char *sql = bergy_text_format(test_arena, "SELECT bit_xor(a) FROM %s", states[i]);
+        assert_int_not_equal(test_sql_in(&rows, remote.session, sql, test_err), BERGY_OK);
+        assert_non_null(strstr(test_err->message, list));
+    }
+}
+
+TEST(a_file_that_was_damaged_when_it_was_cached_can_be_repaired)
+{
+    static const char *const files[] = {
+        "SELECT substr(path, 8) FROM t.manifests",
+        "SELECT substr(max(file), 8) FROM t.metadata_log_entries",
+    };
+    create_wide(1, 100);
+    for (size_t i = 0; i < BERGY_COUNT(files); i++) {
+        const char *rows;
+        const char *path = run_sql("%s", files[i]);
+        bergy_bytes sound = test_read_file(path);
+        open_remote("100MB");
+        test_write_file(path, (bergy_bytes){sound.data, sound.size / 2});
+        assert_fails(test_sql_in(&rows, remote.session, "FROM t", test_err), BERGY_CORRUPT, path);
+        test_write_file(path, sound);
+        check("SELECT bit_xor(a) FROM t");
     }
 }

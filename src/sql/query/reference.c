@@ -15,6 +15,7 @@
 #include "sql/refs/switch.h"
 #include "sql/system/table.h"
 #include "sql/target.h"
+#include "storage/cached_io.h"
 
 #define VIEW_DEPTH_MAX 64
 
@@ -102,6 +103,7 @@ static bergy_status resolve_object(bergy_reference *reference, bergy_statement *
     reference->kind = BERGY_REFERENCE_TABLE;
     reference->table = (bergy_table_state){metadata, metadata->current_snapshot, metadata->schema};
     reference->object = object;
+    reference->is_at_head = bergy_txn_is_at_head(statement->txn);
     return bergy_screen_open(&reference->screen, statement, object, err);
 }
 
@@ -295,14 +297,39 @@ static bergy_status scan_plan(const char **out, const bergy_reference *reference
     return BERGY_OK;
 }
 
+/* Without an arena, the plan has totals but no tasks. */
+static bergy_status plan_from(bergy_reference *reference, bergy_arena *arena, bergy_io *io,
+                              bergy_error *err)
+{
+    const bergy_table_state *table = &reference->table;
+    bergy_plan *plan = &reference->plan;
+    bergy_plan_options options = {.filter = reference->filter};
+    if (arena)
+        return bergy_plan_scan(plan, arena, io, table->metadata, table->snapshot, &options, err);
+    return bergy_plan_stream(plan, io, table->metadata, table->snapshot, &options, NULL, NULL, err);
+}
+
+/* An older state always asks the store, so that the cache cannot bring back erased rows. */
+static bergy_status plan_table(bergy_reference *reference, bergy_statement *statement,
+                               bergy_arena *arena, bergy_error *err)
+{
+    const bergy_table_state *table = &reference->table;
+    const char *uuid = table->metadata->uuid;
+    bergy_io *io = bergy_txn_io(statement->txn);
+    if (uuid && reference->is_at_head && table->snapshot == table->metadata->current_snapshot) {
+        bergy_status status =
+            plan_from(reference, arena, bergy_io_cached(statement->arena, io, uuid), err);
+        if (status != BERGY_CORRUPT)
+            return status;
+    }
+    return plan_from(reference, arena, io, err);
+}
+
 static bergy_status scan_table(const char **out, bergy_reference *reference,
                                bergy_statement *statement, bergy_error *err)
 {
-    const bergy_table_state *table = &reference->table;
     if (!reference->subject_prefix)
-        BERGY_TRY(bergy_plan_scan(&reference->plan, statement->arena, bergy_txn_io(statement->txn),
-                                  table->metadata, table->snapshot,
-                                  &(bergy_plan_options){.filter = reference->filter}, err));
+        BERGY_TRY(plan_table(reference, statement, statement->arena, err));
     return scan_plan(out, reference, &reference->plan, statement, err);
 }
 
@@ -429,10 +456,7 @@ bergy_status bergy_reference_stand_in(bergy_reference *reference, bergy_statemen
 bergy_status bergy_reference_count(bergy_reference *reference, bergy_statement *statement,
                                    bergy_error *err)
 {
-    const bergy_table_state *table = &reference->table;
-    if (bergy_plan_stream(&reference->plan, bergy_txn_io(statement->txn), table->metadata,
-                          table->snapshot, &(bergy_plan_options){.filter = reference->filter}, NULL,
-                          NULL, err) != BERGY_OK)
+    if (plan_table(reference, statement, NULL, err) != BERGY_OK)
         return blame(reference, statement->arena, err);
     reference->is_counted = reference->plan.delete_files == 0;
     return BERGY_OK;

@@ -33,6 +33,7 @@ typedef struct bergy_reference {
     const bergy_object *object;  /* Of a table, or of a metadata table's table. */
     struct bergy_screen *screen; /* NULL unless a policy binds the caller. */
     bergy_table_state table;
+    bool is_at_head; /* Its table was found at the head of a catalog ref. */
     const bergy_view *view;
     bergy_query *view_query;
     bergy_feed *feed;
