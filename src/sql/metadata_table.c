@@ -13,6 +13,8 @@ static const bergy_metadata_table tables[] = {
     {"history", bergy_make_history, false},
     {"refs", bergy_make_refs, false},
     {"metadata_log_entries", bergy_make_metadata_log_entries, false},
+    {"schemas", bergy_make_schemas, false},
+    {"advice", bergy_make_advice, false},
     {"manifests", bergy_make_manifests, true},
     {"entries", bergy_make_entries, true},
     {"files", bergy_make_files, true},
@@ -38,7 +40,7 @@ bergy_strings bergy_metadata_table_names(bergy_arena *arena)
 }
 
 bergy_status bergy_metadata_table_read(bergy_values **out, bergy_statement *statement,
-                                       const bergy_metadata_table *table,
+                                       const bergy_metadata_table *table, bergy_name name,
                                        const bergy_metadata *metadata,
                                        const bergy_snapshot *snapshot, bergy_error *err)
 {
@@ -47,6 +49,6 @@ bergy_status bergy_metadata_table_read(bergy_values **out, bergy_statement *stat
                           "metadata table \"%s\" covers all snapshots, so it has no time travel",
                           table->name);
     bergy_subject subject = {statement, statement->arena, metadata,
-                             snapshot ? snapshot : metadata->current_snapshot};
+                             snapshot ? snapshot : metadata->current_snapshot, name};
     return table->make(out, &subject, err);
 }

@@ -17,7 +17,7 @@ bergy_strings bergy_metadata_table_names(bergy_arena *arena);
  * one that time travel chose, or NULL. Tables that list all of the history refuse time travel.
  */
 bergy_status bergy_metadata_table_read(bergy_values **out, bergy_statement *statement,
-                                       const bergy_metadata_table *table,
+                                       const bergy_metadata_table *table, bergy_name name,
                                        const bergy_metadata *metadata,
                                        const bergy_snapshot *snapshot, bergy_error *err);
 

@@ -12,6 +12,7 @@ typedef struct bergy_subject {
     bergy_arena *arena; /* The statement's. */
     const bergy_metadata *metadata;
     const bergy_snapshot *snapshot; /* NULL if the table has none. */
+    bergy_name name;
 } bergy_subject;
 
 typedef bergy_status bergy_table_maker(bergy_values **out, const bergy_subject *subject,
@@ -21,6 +22,8 @@ bergy_table_maker bergy_make_snapshots;
 bergy_table_maker bergy_make_history;
 bergy_table_maker bergy_make_refs;
 bergy_table_maker bergy_make_metadata_log_entries;
+bergy_table_maker bergy_make_schemas;
+bergy_table_maker bergy_make_advice;
 bergy_table_maker bergy_make_manifests;
 bergy_table_maker bergy_make_entries;
 bergy_table_maker bergy_make_files;

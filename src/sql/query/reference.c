@@ -374,9 +374,10 @@ static bergy_status read_values(bergy_reference *reference, bergy_statement *sta
 {
     if (reference->values)
         return BERGY_OK;
-    return bergy_metadata_table_read(
-        &reference->values, statement, bergy_metadata_table_find(reference->suffix),
-        reference->table.metadata, reference->travel ? reference->table.snapshot : NULL, err);
+    return bergy_metadata_table_read(&reference->values, statement,
+                                     bergy_metadata_table_find(reference->suffix),
+                                     reference->object->name, reference->table.metadata,
+                                     reference->travel ? reference->table.snapshot : NULL, err);
 }
 
 static bergy_status render_rows(const char **out, bergy_reference *reference,

@@ -4,6 +4,7 @@
 
 #include "base/system.h"
 #include "catalog/collect/collect.h"
+#include "engine/quote.h"
 #include "sql/schedule/schedule.h"
 
 const char *bergy_chore_name(bergy_chore chore)
@@ -73,4 +74,20 @@ bergy_status bergy_health_read(bergy_health *out, bergy_arena *arena, bergy_txn 
     BERGY_TRY(read_expiry(out, arena, table, retention_days, err));
     out->is_collected = true;
     return BERGY_OK;
+}
+
+const char *bergy_chore_sql(bergy_arena *arena, bergy_chore chore, const char *table_sql,
+                            const bergy_health *health)
+{
+    bergy_buffer sql = {.arena = arena};
+    bergy_quote(&sql, "CALL system.%s(table => %L", bergy_chore_name(chore), table_sql);
+    if (chore == BERGY_CHORE_DATA_FILES)
+        bergy_quote(&sql, ", options => map('partial-progress.enabled', 'true')");
+    if (chore == BERGY_CHORE_SNAPSHOTS) {
+        int64_t cutoff_ms = health->expiry.older_than_ms;
+        bergy_value cutoff = {.integer = cutoff_ms > 0 ? cutoff_ms * 1000 : 0};
+        bergy_quote(&sql, ", older_than => %V", bergy_type_of(BERGY_TYPE_TIMESTAMPTZ), &cutoff);
+    }
+    bergy_quote(&sql, ")");
+    return bergy_buffer_text(&sql);
 }

@@ -38,4 +38,8 @@ bergy_status bergy_health_read(bergy_health *out, bergy_arena *arena, bergy_txn 
                                const bergy_metadata *table, int64_t retention_days,
                                bergy_error *err);
 
+/** The CALL that does a chore. `table_sql` is the table's name as SQL. */
+const char *bergy_chore_sql(bergy_arena *arena, bergy_chore chore, const char *table_sql,
+                            const bergy_health *health);
+
 #endif

@@ -5,7 +5,6 @@
 
 #include "base/system.h"
 #include "catalog/collect/collect.h"
-#include "engine/quote.h"
 #include "sql/access/rule.h"
 #include "sql/names.h"
 #include "sql/schedule/health.h"
@@ -131,11 +130,7 @@ static bergy_status examine(bergy_statement *statement, void *context, bergy_err
 
 static bergy_status compact(bergy_result *out, visit *self, bergy_chore chore, bergy_error *err)
 {
-    const char *options = chore == BERGY_CHORE_DATA_FILES
-                              ? ", options => map('partial-progress.enabled', 'true')"
-                              : "";
-    bergy_script script = {bergy_quote_text(&self->arena, "CALL system.%s(table => %L%s)",
-                                            bergy_chore_name(chore), self->table_sql, options)};
+    bergy_script script = {bergy_chore_sql(&self->arena, chore, self->table_sql, &self->health)};
     BERGY_TRY(check_stop(self->owner, err));
     if (bergy_session_execute(out, self->owner->session, &script, err) == BERGY_OK)
         return BERGY_OK;

@@ -3,6 +3,7 @@
 #include "sql/catalog/pattern.h"
 #include "sql/names.h"
 #include "sql/stream/feed.h"
+#include "sql/system/table.h"
 
 typedef struct creation {
     bool replaces;
@@ -105,14 +106,6 @@ bergy_status bergy_sql_drop_stream(bergy_statement *statement, bergy_error *err)
     return bergy_txn_drop(statement->txn, stream->name, BERGY_OBJECT_STREAM, err);
 }
 
-/* Null if it is absent, or too far off to be a time. */
-static bergy_cell time_cell(int64_t time_ms)
-{
-    static const int64_t year_10000_ms = 253402300800000;
-    return time_ms >= 0 && time_ms < year_10000_ms ? bergy_cell_integer(time_ms * 1000)
-                                                   : bergy_cell_null();
-}
-
 static bergy_status add_stream(bergy_values *listing, bergy_statement *statement,
                                const bergy_object *object, bergy_error *err)
 {
@@ -130,7 +123,7 @@ static bergy_status add_stream(bergy_values *listing, bergy_statement *statement
         stream.offset ? bergy_cell_integer(stream.offset->id) : bergy_cell_null(),
         is_readable ? bergy_cell_integer(has_data) : bergy_cell_null(),
         bergy_cell_integer(!is_readable),
-        time_cell(stream.stale_after_ms),
+        bergy_system_time(stream.stale_after_ms),
     };
     bergy_values_add(listing, row);
     return BERGY_OK;

@@ -1,8 +1,13 @@
 /* Every table of the schema `system`, in alphabetical order. It is included more than once. */
+BERGY_SYSTEM_TABLE(advice)
 BERGY_SYSTEM_TABLE(audit_log)
 BERGY_SYSTEM_TABLE(maintenance_runs)
 BERGY_SYSTEM_TABLE(maintenance_schedules)
 BERGY_SYSTEM_TABLE(policies)
 BERGY_SYSTEM_TABLE(queries)
 BERGY_SYSTEM_TABLE(retained_files)
+BERGY_SYSTEM_TABLE(storage)
+BERGY_SYSTEM_TABLE(streams)
 BERGY_SYSTEM_TABLE(table_health)
+BERGY_SYSTEM_TABLE(tables)
+BERGY_SYSTEM_TABLE(warehouse)

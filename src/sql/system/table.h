@@ -17,7 +17,7 @@ typedef struct bergy_system_table {
     const char *name;
     /** `out` has the columns, and no rows yet. Cells must live in `out->arena`. */
     bergy_status (*read)(bergy_values *out, bergy_statement *statement, bergy_error *err);
-    /* Ends at the first entry with no name. */
+    /* Ends at the first entry with no name. A list is one of strings. */
     struct {
         const char *name;
         bergy_type_kind type;
@@ -38,8 +38,17 @@ bergy_status bergy_system_table_read(bergy_values **out, bergy_statement *statem
 
 bergy_strings bergy_system_table_names(bergy_arena *arena);
 
-/** For a BERGY_TYPE_TIMESTAMPTZ column. Null unless `time_ms` is positive. */
+/** For a BERGY_TYPE_TIMESTAMPTZ column. Null unless `time_ms` is after 1970 and before 10000. */
 bergy_cell bergy_system_time(int64_t time_ms);
+/** Fill a row with the name as text, then a list of its parts, which it borrows, then nulls. */
+void bergy_system_start_row(bergy_cell *row, size_t count, bergy_arena *arena, bergy_name name);
+
+/** Whether the caller may read all of the table's metadata tables. */
+bergy_status bergy_system_may_measure(bool *out, bergy_statement *statement,
+                                      const bergy_object *table, bergy_error *err);
+/** Those of the session's branch of which that holds. */
+bergy_status bergy_system_measurable_tables(bergy_objects *out, bergy_statement *statement,
+                                            bergy_error *err);
 
 #define BERGY_SYSTEM_TABLE(name) extern const bergy_system_table bergy_system_##name;
 #include "sql/system/list.h"
