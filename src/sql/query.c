@@ -20,6 +20,7 @@
 #include "sql/query/prune.h"
 #include "sql/query/screening.h"
 #include "sql/query/state.h"
+#include "sql/query/stray_ranges.h"
 #include "sql/session_state.h"
 
 /* Give an error the position of what stands at `offset` of the last print of the query. */
@@ -229,6 +230,7 @@ static bergy_status resolve(bergy_query **out, bergy_statement *statement, bergy
         mark_joined(query);
     BERGY_TRY(bergy_labels_assign(&query->references, draft, &outline, statement, err));
     BERGY_TRY(bergy_feeds_assign(&query->references, draft, statement, err));
+    BERGY_TRY(bergy_stray_ranges_refuse(query, err));
     bergy_hidden_assign(&query->references, draft);
     return bergy_screening_fit(&query->references, statement, err);
 }

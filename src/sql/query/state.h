@@ -14,6 +14,7 @@ struct bergy_query {
     bergy_travels travels;
     bergy_pivots pivots;
     bergy_references references;
+    bergy_strings snapshot_columns; /* The names under which it may give a log's snapshot ids. */
 
     /* Set by rendering. */
     bool is_narrowed;

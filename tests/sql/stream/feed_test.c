@@ -96,6 +96,25 @@ TEST(a_range_of_ids_is_a_line_of_descent)
     assert_sql_fails("FROM table_changes('u', NULL)", "does not exist");
 }
 
+TEST(a_range_of_snapshots_is_refused_where_it_would_compare_numbers)
+{
+    static const char *const refused[] = {
+        "FROM v WHERE _commit_snapshot_id > 7",
+        "FROM v WHERE 7 <= v._commit_snapshot_id",
+        "FROM nested WHERE at_id NOT BETWEEN 1 AND 2",
+        "FROM (SELECT snapshot_id AS s FROM t.changes) WHERE s < 7",
+        "FROM (SELECT s u FROM (SELECT k, _commit_snapshot_id s FROM t.changes)) WHERE u >= 7",
+        "FROM (SELECT * RENAME (_commit_snapshot_id AS s) FROM t.changes) WHERE s > 7",
+    };
+    run_sql("CREATE TABLE t AS SELECT 1 AS k; CREATE VIEW v AS SELECT * FROM t.changes;"
+            "CREATE VIEW nested AS SELECT k, _commit_snapshot_id AS at_id FROM v");
+    for (size_t i = 0; i < BERGY_COUNT(refused); i++)
+        assert_sql_fails(refused[i], "holds snapshot ids");
+    assert_rows("SELECT k FROM nested WHERE at_id <> 7 AND k > 0 AND 7 <> at_id", "1");
+    assert_rows("SELECT k FROM v WHERE _commit_snapshot_id = (SELECT snapshot_id FROM t.refs)",
+                "1");
+}
+
 TEST(a_change_reads_only_what_it_touched)
 {
     run_sql("CREATE TABLE t (k INT, p INT) PARTITIONED BY (p)");

@@ -58,7 +58,7 @@ def test_tables_gives_the_totals_of_the_current_snapshot(lake):
     vector = lake.value('SELECT content_size_in_bytes FROM sales."a.b".delete_files')
     assert lake.sql(
         "SELECT name_parts, format_version, snapshots, record_count, data_files, delete_files, "
-        "file_bytes FROM system.tables WHERE table_name IN ('sales.a.b', 'default.empty') ORDER BY 1"
+        "file_bytes FROM system.tables WHERE name_parts[2] IN ('a.b', 'empty') ORDER BY 1"
     ) == [
         (["default", "empty"], 2, 0, 0, 0, 0, 0),
         (["sales", "a.b"], 3, 2, 5000, 1, 1, size + vector),
