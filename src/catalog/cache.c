@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/queue.h>
 
+#include "catalog/meter.h"
 #include "storage/cached_io.h"
 #include "storage/location.h"
 #include "table/metadata_file.h"
@@ -182,6 +183,7 @@ static bergy_status load(bergy_contents *out, bergy_cache *cache, bergy_arena *a
 {
     entry *held = hold(cache, object);
     bool is_cached = held != NULL;
+    bergy_lookups_count(&bergy_metadata_cache_lookups, is_cached);
     if (!is_cached)
         held = new_entry(object->metadata_location);
     bergy_arena_defer(arena, let_go, held);

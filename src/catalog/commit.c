@@ -9,6 +9,7 @@
 #include "catalog/collect/intact.h"
 #include "catalog/collect/record.h"
 #include "catalog/internal.h"
+#include "catalog/meter.h"
 #include "table/layout.h"
 #include "table/metadata_file.h"
 
@@ -254,6 +255,7 @@ static bergy_status make_attempt(attempt *try, bergy_error *err)
     if (status == BERGY_COMMIT_UNKNOWN)
         status = settle_unknown(try, err);
     if (status == BERGY_OK) {
+        bergy_counter_add(&bergy_commits_made, 1);
         txn->made_commit = try->id;
         txn->catalog->is_warehouse_new = false;
     }
@@ -301,6 +303,8 @@ static bergy_status commit_steps(bergy_txn *txn, const char *message, bergy_erro
     if (status == BERGY_OK)
         cache_tables(txn);
     bergy_arena_release(&txn->turn);
+    if (txn->was_overtaken || status == BERGY_CONFLICT)
+        bergy_counter_add(&bergy_commit_conflicts, 1);
     if (txn->was_overtaken && !txn->options.is_repeatable)
         return bergy_txn_blame(txn, &try.held, err);
     return status;

@@ -2,6 +2,7 @@
 #include "catalog/access/guard.h"
 #include "catalog/client/mirror.h"
 #include "catalog/internal.h"
+#include "catalog/meter.h"
 #include "catalog/refs.h"
 #include "format/table_change.h"
 #include "table/metadata_file.h"
@@ -317,7 +318,10 @@ bergy_status bergy_txn_stage(bergy_txn *txn, bergy_step step, bergy_error *err)
     step.creates = step.run == run_create;
     step.drops = step.run == run_drop;
     BERGY_TRY(bergy_guard_step(txn, &step, err));
-    BERGY_TRY(run_observed(txn, &step, err));
+    bergy_status status = run_observed(txn, &step, err);
+    if (status == BERGY_CONFLICT)
+        bergy_counter_add(&bergy_commit_conflicts, 1);
+    BERGY_TRY(status);
     bergy_guard_adopt(txn, &step);
     BERGY_PUSH(&txn->arena, &txn->steps, step);
     return BERGY_OK;

@@ -38,6 +38,7 @@ static bergy_status read_options(bergy_server_options *out, bergy_call *call, be
     if (bergy_call_has(call, "tls-cert") != bergy_call_has(call, "tls-key"))
         return bergy_call_fail(call, err, "options --tls-cert and --tls-key go together");
     out->allows_plain_http = bergy_call_has(call, "plain-http");
+    out->has_public_metrics = bergy_call_has(call, "public-metrics");
     BERGY_TRY(read_pem(&out->certificate, call, "tls-cert", err));
     return read_pem(&out->key, call, "tls-key", err);
 }
@@ -143,6 +144,7 @@ static const bergy_option OPTIONS[] = {
     {"tls-cert", "FILE", "serve HTTPS with this PEM certificate chain"},
     {"tls-key", "FILE", "its PEM private key"},
     {"plain-http", NULL, "listen beyond loopback without TLS, as behind a proxy that has it"},
+    {"public-metrics", NULL, "let anyone read /metrics, without a login"},
     {NULL},
 };
 

@@ -117,6 +117,11 @@ static const bergy_route *find_route(exchange *self)
     return NULL;
 }
 
+static bool is_public(const bergy_server *server, const bergy_api *api)
+{
+    return api->is_public || (api == &bergy_api_metrics && server->options.has_public_metrics);
+}
+
 /* Before the body, so that a refused one is not kept. */
 static void admit(exchange *self)
 {
@@ -131,7 +136,7 @@ static void admit(exchange *self)
         refuse(self, 403, "ForbiddenException", err.message);
     else if (!self->route)
         refuse(self, 404, "NotFoundException", "there is nothing at this path");
-    else if (needs_login && !self->route->api->is_public)
+    else if (needs_login && !is_public(self->server, self->route->api))
         authenticate(self);
 }
 
@@ -273,6 +278,9 @@ static enum MHD_Result answer(exchange *self, struct MHD_Connection *connection)
     for (size_t i = 0; i < response->headers.count; i++)
         MHD_add_response_header(reply, response->headers.items[i].name,
                                 response->headers.items[i].value);
+    /* Before it is sent, so that a client who has the answer finds it counted. */
+    bergy_traffic_count(self->route ? self->route->traffic : BERGY_TRAFFIC_OTHER, response->status,
+                        bergy_clock_monotonic_us() - self->start_us);
     enum MHD_Result result = MHD_queue_response(connection, (unsigned)response->status, reply);
     MHD_destroy_response(reply);
     self->is_answered = result == MHD_YES;

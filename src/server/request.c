@@ -132,3 +132,12 @@ const bergy_caller *bergy_request_caller(const bergy_request *request, const cha
     bergy_caller caller = {peer->user, peer->roles, peer->is_external, origin};
     return peer->user ? bergy_arena_copy(request->arena, &caller, sizeof caller) : NULL;
 }
+
+bool bergy_request_require_get(bergy_response *response, const bergy_request *request)
+{
+    if (bergy_text_equal(request->method, "GET") || bergy_text_equal(request->method, "HEAD"))
+        return true;
+    bergy_response_header(response, "Allow", "GET, HEAD");
+    bergy_response_error(response, 405, "MethodNotAllowedException", "use GET or HEAD");
+    return false;
+}

@@ -17,6 +17,8 @@ enum {
     TEXT_SIZE_MAX = 8192,
 };
 
+bergy_run_counts bergy_scheduler_runs;
+
 struct bergy_scheduler {
     bergy_arena arena;
     bergy_catalog *catalog;
@@ -157,6 +159,20 @@ static void perform(job *self)
         self->error = cause;
 }
 
+static void conclude(job *self)
+{
+    if (self->status == BERGY_CANCELLED) {
+        self->run.status = BERGY_RUN_INTERRUPTED;
+        bergy_counter_add(&bergy_scheduler_runs.interrupted, 1);
+    } else if (self->errors.size) {
+        self->run.status = BERGY_RUN_FAILED;
+        bergy_counter_add(&bergy_scheduler_runs.failed, 1);
+    } else {
+        self->run.status = BERGY_RUN_SUCCEEDED;
+        bergy_counter_add(&bergy_scheduler_runs.succeeded, 1);
+    }
+}
+
 static bergy_status record(job *self, bergy_error *err)
 {
     bergy_run *run = &self->run;
@@ -164,9 +180,7 @@ static bergy_status record(job *self, bergy_error *err)
         add_line(&self->errors, self->error.message);
         log_run(self, self->error.message);
     }
-    run->status = self->errors.size ? BERGY_RUN_FAILED : BERGY_RUN_SUCCEEDED;
-    if (self->status == BERGY_CANCELLED)
-        run->status = BERGY_RUN_INTERRUPTED;
+    conclude(self);
     run->finished_ms = bergy_clock_now_ms();
     run->tables_checked = self->totals.tables_checked;
     run->tables_maintained = self->totals.tables_maintained;

@@ -4,6 +4,7 @@
 
 #include "server/address.h"
 #include "server/http.h"
+#include "server/metrics/traffic.h"
 
 #define BERGY_HTTP_BODY_SIZE_MAX ((size_t)16 << 20)
 /** Of all requests in progress together. */
@@ -20,10 +21,13 @@ typedef struct bergy_server bergy_server;
 typedef struct bergy_route {
     const char *pattern; /* As bergy_request_match() takes it. NULL ends a list. */
     const bergy_api *api;
+    bergy_traffic traffic; /* What its requests are counted as. */
 } bergy_route;
 
 /** The first that fits wins. Routes to one API share its state. */
 extern const bergy_route bergy_routes[];
+
+extern const bergy_api bergy_api_metrics;
 
 /** What it points to must outlive the server. */
 typedef struct bergy_server_options {
@@ -32,7 +36,8 @@ typedef struct bergy_server_options {
     bergy_address address;
     const char *certificate; /* PEM text; or NULL for plain HTTP. */
     const char *key;
-    bool allows_plain_http; /* Beyond loopback. */
+    bool allows_plain_http;  /* Beyond loopback. */
+    bool has_public_metrics; /* They need no login. */
     /** Called by many threads. A line may hold any bytes that a client sent. */
     void (*log)(const char *line);
     /* Zero stands for the limit above. */

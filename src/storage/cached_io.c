@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "storage/cache.h"
+#include "storage/meter.h"
 
 typedef struct cached_io {
     bergy_io io;
@@ -43,7 +44,9 @@ static bergy_status read_whole(bergy_bytes *out, const cached_io *self, bergy_ar
         return bergy_io_read(out, self->inner, arena, location, err);
 
     const char *key = bergy_text_format(scratch, "whole %s %s", self->owner, url);
-    if (read_copy(out, arena, cache, scratch, key))
+    bool is_cached = read_copy(out, arena, cache, scratch, key);
+    bergy_lookups_count(&bergy_read_cache_lookups, is_cached);
+    if (is_cached)
         return BERGY_OK;
     BERGY_TRY(bergy_io_read(out, self->inner, arena, location, err));
     if (out->size > 0)

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "storage/location.h"
+#include "storage/meter.h"
 #include "storage/router.h"
 #include "storage/s3/s3.h"
 #include "storage/webhdfs/webhdfs.h"
@@ -40,6 +41,7 @@ static const char *const SETTINGS[] = {
 
 typedef struct storage {
     const bergy_json *settings;
+    bergy_io *local;
     pthread_mutex_t lock; /* Guards what follows. */
     bergy_arena arena;
     bergy_io *opened[BERGY_COUNT(BACKENDS)];
@@ -52,7 +54,8 @@ static bergy_status open_backend(storage *self, size_t index, bergy_error *err)
     bergy_arena_init(&arena);
     bergy_status status = BACKENDS[index].open(&backend, &arena, self->settings, err);
     if (status == BERGY_OK) {
-        self->opened[index] = backend;
+        self->opened[index] =
+            bergy_io_metered(&arena, backend, &bergy_io_meters[BACKENDS[index].scheme]);
         bergy_arena_adopt(&self->arena, &arena);
     }
     bergy_arena_release(&arena);
@@ -65,7 +68,7 @@ static bergy_status route(bergy_io **io, const char *location, void *context, be
     storage *self = context;
     bergy_scheme scheme = bergy_location_scheme(location);
     bergy_status status = BERGY_OK;
-    *io = bergy_io_local();
+    *io = self->local;
     for (size_t i = 0; i < BERGY_COUNT(BACKENDS); i++) {
         if (BACKENDS[i].scheme != scheme)
             continue;
@@ -89,6 +92,7 @@ bergy_io *bergy_storage_new(bergy_arena *arena, const bergy_json *settings)
 {
     storage *self = BERGY_NEW(arena, storage);
     self->settings = bergy_json_copy(arena, settings);
+    self->local = bergy_io_metered(arena, bergy_io_local(), &bergy_io_meters[BERGY_SCHEME_OTHER]);
     pthread_mutex_init(&self->lock, NULL);
     bergy_arena_init(&self->arena);
     bergy_arena_defer(arena, close_storage, self);

@@ -1,29 +1,11 @@
 """Schedules, as `bergy serve` runs them."""
 
 import re
-import sqlite3
 import time
-from contextlib import closing
 
 from support.lake import TIMEOUT_S
+from support.schedules import fragment, pass_downtime
 from support.server import Server
-
-DAY_MS = 86_400_000
-
-
-def fragment(table):
-    return f"CREATE TABLE {table} (a INT);" + f"INSERT INTO {table} VALUES (1);" * 6
-
-
-def pass_downtime(lake):
-    """As if no server had run for two years."""
-    [path] = lake.path.glob("*.db")
-    with closing(sqlite3.connect(path)) as store, store:
-        store.execute(
-            "UPDATE bergy_items SET value = json_set(value, '$.next-run-ms',"
-            " json_extract(value, '$.next-run-ms') - ?) WHERE kind = 'schedule'",
-            [730 * DAY_MS],
-        )
 
 
 def data_files(lake):

@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "engine/remote/pieces.h"
 #include "engine/scan/footers.h"
+#include "storage/meter.h"
 
 enum {
     GUESS_SIZE = 32 * 1024, /* Enough for most footers, and for the whole of a small file. */
@@ -101,7 +102,10 @@ const char *bergy_remote_file_cached(bergy_cache *cache, bergy_arena *arena,
         if (bergy_ranges_subtract(arena, &file.pieces.items[i].ranges, &copy.ranges).count > 0)
             return NULL;
     }
-    return bergy_cache_pin(cache, &copy) ? copy.path : NULL;
+    if (!bergy_cache_pin(cache, &copy))
+        return NULL;
+    bergy_counter_add(&bergy_read_cache_lookups.hits, file.pieces.count);
+    return copy.path;
 }
 
 typedef struct download {
@@ -176,6 +180,7 @@ bergy_status bergy_remote_file_fetch(const char **out, bergy_arena *arena,
     BERGY_TRY(bergy_cache_reserve(&self.copy, cache, file->key, file->size, &piece->ranges, err));
     *out = self.copy.path;
     bergy_ranges missing = bergy_ranges_subtract(arena, &piece->ranges, &self.copy.ranges);
+    bergy_lookups_count(&bergy_read_cache_lookups, missing.count == 0);
     if (missing.count == 0)
         return BERGY_OK;
     self.missing = &missing;

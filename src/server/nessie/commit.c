@@ -3,6 +3,7 @@
  * head what it was at that hash.
  */
 #include "base/map.h"
+#include "catalog/meter.h"
 #include "format/metadata.h"
 #include "server/nessie/model.h"
 #include "server/nessie/put.h"
@@ -85,6 +86,7 @@ static bergy_status conflict(commit *self, const char *type, bergy_name key, con
     bergy_error_set(err, BERGY_CONFLICT, "key \"%s\" %s", bergy_name_text(self->call->arena, key),
                     fact);
     bergy_nessie_add_conflict(self->call, type, key, err->message);
+    bergy_counter_add(&bergy_commit_conflicts, 1);
     return bergy_failure(err);
 }
 

@@ -318,6 +318,19 @@ bergy_status bergy_workload_leave(bergy_ticket *ticket, bergy_status status, int
     return status == BERGY_OK ? BERGY_OK : bergy_failure(err);
 }
 
+bergy_class_loads bergy_workload_loads(bergy_arena *arena, bergy_workload *workload)
+{
+    bergy_class_loads loads = {0};
+    pthread_mutex_lock(&workload->lock);
+    for (size_t id = 0; id < BERGY_CLASS_COUNT; id++) {
+        bergy_class_load load = {workload->classes.items[id].name, (size_t)workload->running[id],
+                                 (size_t)workload->queued[id]};
+        BERGY_PUSH(arena, &loads, load);
+    }
+    pthread_mutex_unlock(&workload->lock);
+    return loads;
+}
+
 static bool may_see(const bergy_access *access, const bergy_ticket *ticket)
 {
     return bergy_access_is_administrator(access) ||

@@ -46,6 +46,17 @@ bergy_status bergy_workload_enter(bergy_ticket **out, bergy_workload *workload,
 bergy_status bergy_workload_leave(bergy_ticket *ticket, bergy_status status, int64_t row_count,
                                   bergy_error *err);
 
+typedef struct bergy_class_load {
+    const char *class_name;
+    size_t running;
+    size_t queued;
+} bergy_class_load;
+
+typedef BERGY_VECTOR(bergy_class_load) bergy_class_loads;
+
+/** Of every class, at one moment. */
+bergy_class_loads bergy_workload_loads(bergy_arena *arena, bergy_workload *workload);
+
 typedef struct bergy_query_record {
     const char *id;
     const char *user; /* NULL for the nameless administrator. */

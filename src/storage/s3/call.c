@@ -5,6 +5,7 @@
 
 #include "base/system.h"
 #include "storage/location.h"
+#include "storage/meter.h"
 
 #define LOWER_OR_DIGIT "abcdefghijklmnopqrstuvwxyz0123456789"
 
@@ -16,6 +17,7 @@ typedef struct exchange {
     bergy_s3_call *call;
     const char *region;
     bergy_aws_keys keys;
+    int attempts; /* Of the request that is being sent. */
 } exchange;
 
 bergy_status bergy_s3_locate(bergy_s3_object *out, bergy_io *io, bergy_arena *arena,
@@ -74,10 +76,12 @@ static void add_checksum(bergy_s3_call *call)
     bergy_s3_add_header(call, "Content-MD5", bergy_text_slice(call->arena, text, size));
 }
 
-static bergy_status sign(bergy_http_request *attempt, bergy_arena *scratch, bergy_error *err)
+static bergy_status prepare(bergy_http_request *attempt, bergy_arena *scratch, bergy_error *err)
 {
     exchange *self = attempt->context;
     bergy_s3 *s3 = self->call->object.s3;
+    if (self->attempts++ > 0)
+        bergy_counter_add(&bergy_io_meters[BERGY_SCHEME_S3].retries, 1);
     if (s3->config.is_anonymous)
         return BERGY_OK;
     BERGY_TRY(bergy_aws_credentials_get(&self->keys, s3->credentials, self->call->arena, err));
@@ -136,10 +140,11 @@ static bergy_status send_once(exchange *self, bergy_error *err)
         .headers = call->headers,
         .body = call->body,
         .reply_size_max = call->root ? DOCUMENT_SIZE_MAX : 0,
-        .prepare = sign,
+        .prepare = prepare,
         .is_transient = is_transient,
         .context = self,
     };
+    self->attempts = 0;
     if (bergy_http_send(&call->reply, call->object.s3->http, call->arena, &request, err))
         return bergy_wrap(err, "reaching \"%s\"", call->object.location);
     return BERGY_OK;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/system.h"
+#include "storage/meter.h"
 
 enum {
     REPLY_SIZE_MAX = 256 << 20, /* Beside a file's bytes. A gateway may list a folder at once. */
@@ -166,10 +167,12 @@ bool bergy_webhdfs_pause(const bergy_webhdfs_file *file, int attempt)
 {
     int endpoint_count = (int)file->cluster->endpoints.count;
     int round = attempt / endpoint_count;
-    if ((attempt + 1) % endpoint_count != 0)
-        return true;
-    if (round >= file->hdfs->retry_count)
+    bool ends_round = (attempt + 1) % endpoint_count == 0;
+    if (ends_round && round >= file->hdfs->retry_count)
         return false;
+    bergy_counter_add(&bergy_io_meters[BERGY_SCHEME_HDFS].retries, 1);
+    if (!ends_round)
+        return true;
     int64_t pause_ms = (int64_t)FIRST_PAUSE_MS << (round < 10 ? round : 10);
     pause_ms = pause_ms < PAUSE_MAX_MS ? pause_ms : PAUSE_MAX_MS;
     bergy_clock_sleep_us(1000 * (pause_ms / 2 + bergy_random_id() % (pause_ms / 2)));
