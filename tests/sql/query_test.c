@@ -24,6 +24,13 @@ TEST(spark_and_trino_spellings)
     assert_rows("SELECT '`x` 10L VERSION AS OF 1'", "`x` 10L VERSION AS OF 1");
 }
 
+TEST(an_escaped_quote_leaves_no_break_spaces_alone)
+{
+    assert_rows("SELECT E'\\'', hex('\u00a0')", "'|C2A0");
+    assert_rows("SELECT hex(e'\\'\u00a0'), E'\\\\', E'\\\\\\'''', hex('\u00a0')",
+                "27C2A0|\\|\\''|C2A0");
+}
+
 TEST(every_form_of_query_reads_tables)
 {
     static const char *const cases[][2] = {

@@ -120,6 +120,24 @@ static void print_gap(bergy_buffer *out, const bergy_draft *draft, size_t at)
         bergy_buffer_put(out, ' ');
 }
 
+/*
+ * DuckDB first turns the Unicode spaces outside strings into plain ones, in a pass that takes \'
+ * for the end of an E'' string. It would then change later strings, so that quote is doubled
+ * instead.
+ */
+static void print_token(bergy_buffer *out, const char *text, bergy_token token)
+{
+    if (token.kind != BERGY_TOKEN_STRING || (text[0] != 'e' && text[0] != 'E')) {
+        bergy_buffer_append(out, text, token.size);
+        return;
+    }
+    for (size_t i = 0; i < token.size; i++) {
+        if (text[i] == '\\')
+            bergy_buffer_put(out, text[++i] == '\'' ? '\'' : '\\');
+        bergy_buffer_put(out, text[i]);
+    }
+}
+
 void bergy_draft_print(bergy_buffer *out, bergy_draft *draft, size_t first, size_t end)
 {
     for (size_t at = first; at < end; at++) {
@@ -133,7 +151,7 @@ void bergy_draft_print(bergy_buffer *out, bergy_draft *draft, size_t first, size
         if (piece->text)
             bergy_buffer_print(out, piece->text);
         else
-            bergy_buffer_append(out, draft->parser.text + token.offset, token.size);
+            print_token(out, draft->parser.text + token.offset, token);
         if (piece->after)
             bergy_buffer_print(out, piece->after);
     }
