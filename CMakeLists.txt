@@ -29,6 +29,13 @@ if(BERGY_SANITIZE)
   add_link_options(-fsanitize=${BERGY_SANITIZE})
 endif()
 
+if(SKBUILD)
+  # Under pip, name all the missing system packages at once, and install none.
+  execute_process(COMMAND "${PROJECT_SOURCE_DIR}/scripts/install-packages"
+                          --check build duckdb console COMMAND_ERROR_IS_FATAL ANY)
+  # The wheel is stripped, so debugging information would only slow the build.
+  add_compile_options(-g0)
+endif()
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 
@@ -56,6 +63,9 @@ add_executable(bergy src/cli/main.c)
 target_link_libraries(bergy PRIVATE bergy_program)
 
 include(cmake/Libraries.cmake)
+if(SKBUILD OR BERGY_TESTS)
+  include(cmake/Python.cmake)
+endif()
 
 if(BERGY_TESTS)
   enable_testing()

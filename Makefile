@@ -17,7 +17,7 @@ all: configure
 	@cmake --build $(BUILD) --target bergy
 
 configure:
-	@scripts/install-packages build
+	@scripts/install-packages build testbuild
 	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS) >/dev/null
 
 # `make demo FILE=mine.csv` takes the tour on your own data.
@@ -48,6 +48,13 @@ TESTS = tests/interop
 interop: REQUIREMENTS += tests/interop/requirements.txt
 interop: programs
 	@$(PYTEST) $(TESTS)
+
+# Installs a wheel and a git URL with pip, outside the checkout, and runs the demo and the notebook.
+.PHONY: check-python
+check-python: REQUIREMENTS += tests/python/requirements.txt scripts/requirements-lint.txt
+check-python:
+	@scripts/install-packages build duckdb console check-python
+	@$(PYTEST) tests/python/install_test.py
 
 # 50 clients in mixed workload classes, on a server built with ThreadSanitizer.
 # `make load SANITIZE=address` looks for leaks instead.

@@ -32,7 +32,7 @@ BERGY_API bergy_status bergy_scan_read(struct ArrowArrayStream *out, bergy_scan 
  */
 typedef struct bergy_connection bergy_connection;
 
-/** There are no options yet. */
+/** Options: "ref" to start on, and "user" whose rights apply. */
 BERGY_API bergy_status bergy_connection_open(bergy_connection **out, bergy_lake *lake,
                                              const char *const *options, bergy_error *err);
 BERGY_API void bergy_connection_free(bergy_connection *connection);
@@ -46,6 +46,16 @@ BERGY_API void bergy_connection_free(bergy_connection *connection);
 BERGY_API bergy_status bergy_connection_execute(struct ArrowArrayStream *out,
                                                 bergy_connection *connection, const char *sql,
                                                 const char *const *options, bergy_error *err);
+
+/**
+ * The same, with a value for each `?` outside quotes and comments. `parameters` is a JSON array of
+ * them: null, booleans, numbers, strings, arrays, and {"type": "date", "value": "2026-01-05"} for
+ * the other types.
+ */
+BERGY_API bergy_status bergy_connection_execute_with(struct ArrowArrayStream *out,
+                                                     bergy_connection *connection, const char *sql,
+                                                     const char *parameters,
+                                                     const char *const *options, bergy_error *err);
 
 /**
  * Append all of `rows` to a table in one commit, or none, as INSERT ... BY NAME does. `table` is

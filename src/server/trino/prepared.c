@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "server/trino/encode.h"
+#include "sql/parameters.h"
 
 static bergy_status find(bergy_http_field *out, const bergy_trino_job *job, bergy_parser *parser,
                          bergy_error *err)
@@ -61,26 +62,6 @@ bergy_status bergy_trino_deallocate(bergy_trino_job *job, bergy_parser *parser, 
     return BERGY_OK;
 }
 
-/* Each `?` outside quotes and comments takes the next value, or NULL once they run out. */
-static const char *substitute(size_t *count, bergy_arena *arena, const char *text,
-                              bergy_strings values)
-{
-    bergy_buffer out = {.arena = arena};
-    size_t copied = 0;
-    *count = 0;
-    for (bergy_token token = bergy_token_next(text, 0); token.kind != BERGY_TOKEN_END;
-         token = bergy_token_next(text, token.offset + token.size)) {
-        if (!bergy_token_is(text, token, bergy_bytes_of("?")))
-            continue;
-        bergy_buffer_append(&out, text + copied, token.offset - copied);
-        bergy_buffer_printf(&out, " %s ", *count < values.count ? values.items[*count] : "NULL");
-        copied = token.offset + token.size;
-        ++*count;
-    }
-    bergy_buffer_print(&out, text + copied);
-    return bergy_buffer_text(&out);
-}
-
 static bergy_status parse_values(bergy_strings *out, bergy_parser *parser, bergy_error *err)
 {
     for (bool more = bergy_parser_accept(parser, "USING"); more;
@@ -101,18 +82,13 @@ bergy_status bergy_trino_bind(const char **out, const bergy_trino_job *job, berg
 {
     bergy_http_field prepared;
     bergy_strings values = {0};
-    size_t count;
     if (bergy_parser_token(parser, 1).kind == BERGY_TOKEN_STRING &&
         bergy_parser_accept(parser, "IMMEDIATE"))
         BERGY_TRY(bergy_parser_string(&prepared.value, parser, err));
     else
         BERGY_TRY(find(&prepared, job, parser, err));
     BERGY_TRY(parse_values(&values, parser, err));
-    *out = substitute(&count, job->arena, prepared.value, values);
-    if (count != values.count)
-        return bergy_fail(err, BERGY_INVALID, "the statement takes %zu parameter%s, not %zu", count,
-                          count == 1 ? "" : "s", values.count);
-    return BERGY_OK;
+    return bergy_parameters_bind(out, job->arena, prepared.value, values, err);
 }
 
 static bergy_status bind_nulls(const char **out, size_t *count, const bergy_trino_job *job,
@@ -120,7 +96,7 @@ static bergy_status bind_nulls(const char **out, size_t *count, const bergy_trin
 {
     bergy_http_field prepared;
     BERGY_TRY(find(&prepared, job, parser, err));
-    *out = substitute(count, job->arena, prepared.value, (bergy_strings){0});
+    *out = bergy_parameters_bind_nulls(count, job->arena, prepared.value);
     return bergy_parser_expect_end(parser, err);
 }
 

@@ -3,6 +3,7 @@
 #include "engine/arrow/import.h"
 #include "sql/api/stream.h"
 #include "sql/names.h"
+#include "sql/parameters.h"
 #include "sql/session_state.h"
 #include "sql/write.h"
 
@@ -32,13 +33,27 @@ static void close_connection(void *resource)
     pthread_mutex_destroy(&connection->lock);
 }
 
+static bergy_status set_up(bergy_session *session, const char *user, const char *ref,
+                           bergy_error *err)
+{
+    if (user)
+        BERGY_TRY(
+            bergy_session_set_caller(session, &(bergy_caller){user, .origin = "library"}, err));
+    /* Every catalog has a main branch, even one that is reached over REST. */
+    if (!ref || bergy_text_equal(ref, BERGY_MAIN_BRANCH))
+        return BERGY_OK;
+    return bergy_session_use_reference(session, ref, err);
+}
+
 bergy_status bergy_connection_open(bergy_connection **out, bergy_lake *lake,
                                    const char *const *options, bergy_error *err)
 {
+    static const char *const keys[] = {"user", "ref"};
+    const char *values[BERGY_COUNT(keys)];
     BERGY_REQUIRE(out);
     *out = NULL;
     BERGY_REQUIRE(lake);
-    BERGY_TRY(bergy_options_read(NULL, NULL, 0, options, err));
+    BERGY_TRY(bergy_options_read(values, keys, BERGY_COUNT(keys), options, err));
     bergy_connection *connection = bergy_handle_new(sizeof *connection);
     bergy_arena *arena = &connection->handle.arena;
     bergy_handle_keep(arena, lake);
@@ -46,8 +61,12 @@ bergy_status bergy_connection_open(bergy_connection **out, bergy_lake *lake,
     connection->importer = bergy_arrow_importer_new(arena, connection->session->engine);
     pthread_mutex_init(&connection->lock, NULL);
     bergy_arena_defer(arena, close_connection, connection);
-    *out = connection;
-    return BERGY_OK;
+    bergy_status status = set_up(connection->session, values[0], values[1], err);
+    if (status == BERGY_OK)
+        *out = connection;
+    else
+        bergy_handle_release(connection);
+    return status;
 }
 
 void bergy_connection_free(bergy_connection *connection)
@@ -130,6 +149,9 @@ static bergy_status run_script(bergy_result *last, bergy_session *session, const
     *last = (bergy_result){0};
     for (bergy_script script = {.text = sql}; bergy_script_has_next(&script);) {
         BERGY_TRY(drain(last->rows, err));
+        /* A statement forgets any cancellation from before it began. */
+        if (script.offset > 0 && bergy_session_is_cancelled(session))
+            return bergy_fail(err, BERGY_CANCELLED, "the statement was cancelled");
         BERGY_TRY(bergy_session_execute(last, session, &script, err));
     }
     return BERGY_OK;
@@ -163,6 +185,32 @@ bergy_status bergy_connection_execute(struct ArrowArrayStream *out, bergy_connec
         *out = bergy_stream_new(&RESULT_SOURCE, self);
     else
         bergy_handle_release(self);
+    return status;
+}
+
+static bergy_status bind_json(const char **sql, bergy_arena *arena, const char *parameters,
+                              bergy_error *err)
+{
+    bergy_strings values;
+    BERGY_TRY(bergy_parameters_parse(&values, arena, parameters, err));
+    return bergy_parameters_bind(sql, arena, *sql, values, err);
+}
+
+bergy_status bergy_connection_execute_with(struct ArrowArrayStream *out,
+                                           bergy_connection *connection, const char *sql,
+                                           const char *parameters, const char *const *options,
+                                           bergy_error *err)
+{
+    if (out)
+        *out = (struct ArrowArrayStream){0};
+    BERGY_REQUIRE(sql);
+    BERGY_REQUIRE(parameters);
+    bergy_arena scratch;
+    bergy_arena_init(&scratch);
+    bergy_status status = bind_json(&sql, &scratch, parameters, err);
+    if (status == BERGY_OK)
+        status = bergy_connection_execute(out, connection, sql, options, err);
+    bergy_arena_release(&scratch);
     return status;
 }
 

@@ -18,8 +18,16 @@ static int error_number(bergy_status status)
         return 0;
     case BERGY_INVALID:
         return EINVAL;
+    case BERGY_NOT_FOUND:
+        return ENOENT;
     case BERGY_UNSUPPORTED:
         return ENOSYS;
+    case BERGY_CORRUPT:
+        return EBADMSG;
+    case BERGY_LIMIT:
+        return ENOMEM;
+    case BERGY_DENIED:
+        return EACCES;
     case BERGY_CANCELLED:
         return ECANCELED;
     default:

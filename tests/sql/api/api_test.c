@@ -150,6 +150,49 @@ TEST(cancelling_fails_the_stream_and_spares_the_connection)
     bergy_connection_free(connection);
 }
 
+TEST(parameters_take_the_place_of_marks)
+{
+    bergy_connection *connection = open_connection();
+    struct ArrowArrayStream rows;
+    assert_ok(bergy_connection_execute_with(
+        &rows, connection, "SELECT ? + length(?) + length('?') /* ? */ + year(?)",
+        "[-10, \"it's\", {\"type\": \"date\", \"value\": \"2026-01-05\"}]", NULL, test_err));
+    assert_int_equal(sum_of(&rows), -10 + 4 + 1 + 2026);
+
+    static const char *const refused[][2] = {
+        {"[", "reading the parameters"},
+        {"7", "must be a JSON array"},
+        {"[]", "takes 1 parameter, not 0"},
+        {"[1, 2]", "takes 1 parameter, not 2"},
+        {"[{\"value\": 1}]", "just \"type\" and \"value\""},
+        {"[{\"type\": \"int) --\", \"value\": 1}]", "reading parameter 1"},
+        {"[{\"type\": \"date\", \"value\": \"'\"}]", "not a value of type date"},
+        {"[{\"type\": \"interval\", \"value\": \"1\"}]", "microseconds"},
+        {"[{\"type\": \"struct\", \"value\": [1]}]", "must be an object"},
+        {"[{\"type\": \"map\", \"value\": {\"keys\": [1], \"values\": []}}]", "as many"},
+    };
+    for (size_t i = 0; i < BERGY_COUNT(refused); i++) {
+        bergy_status status = bergy_connection_execute_with(&rows, connection, "SELECT ?",
+                                                            refused[i][0], NULL, test_err);
+        assert_fails(status, BERGY_INVALID, refused[i][1]);
+        assert_null(rows.release);
+    }
+    bergy_connection_free(connection);
+}
+
+TEST(a_connection_needs_its_ref_and_user_to_exist)
+{
+    run_sql("CREATE TABLE t (id BIGINT)");
+    bergy_lake *lake = open_lake();
+    bergy_connection *connection;
+    assert_fails(bergy_connection_open(&connection, lake, LIST("ref", "dev"), test_err),
+                 BERGY_NOT_FOUND, "dev");
+    assert_fails(bergy_connection_open(&connection, lake, LIST("user", "ada"), test_err),
+                 BERGY_DENIED, "ada");
+    assert_null(connection);
+    bergy_lake_free(lake);
+}
+
 TEST(bad_arguments_are_errors)
 {
     run_sql("CREATE TABLE t (id BIGINT)");

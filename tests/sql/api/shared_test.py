@@ -1,13 +1,12 @@
 """The shared libraries, as another program loads them."""
 
-import os
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-from support.lake import ROOT, TIMEOUT_S
+from support.host import run_cases
+from support.lake import ROOT
 from support.library import FOLDER
 
 
@@ -28,20 +27,7 @@ def test_only_the_headers_functions_are_exported(library, headers):
 
 
 def test_pyarrow_through_ctypes():
-    # A sanitized library works only in a process that loaded the sanitizer first. Python itself
-    # leaks, so api_test.c looks for leaks.
-    needed = output("ldd", FOLDER / "libbergy-sql.so")
-    preload = re.findall(r"/\S*libasan\S*", needed)
-    if preload:
-        preload += re.findall(r"/\S*libstdc\+\+\S*", needed)
-    done = subprocess.run(
-        [sys.executable, "-m", "pytest", "--quiet", Path(__file__).with_name("pyarrow_cases.py")],
-        env={**os.environ, "LD_PRELOAD": " ".join(preload), "ASAN_OPTIONS": "detect_leaks=0"},
-        capture_output=True,
-        text=True,
-        timeout=TIMEOUT_S,
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
+    run_cases(Path(__file__).with_name("pyarrow_cases.py"))
 
 
 def test_duckdb_is_found_from_a_program_with_a_sanitizer(tmp_path):
