@@ -12,6 +12,14 @@
 extern const unsigned char bergy_demo_data[];
 extern const size_t bergy_demo_data_size;
 
+enum {
+    SMALL_COMMITS = 5 /* As many files as a compaction waits for. */
+};
+
+#define COUNT_NOTES "SELECT tour_note, count(*) AS n FROM sample GROUP BY 1 ORDER BY 1"
+#define COUNT_FILES "SELECT count(*) AS data_files FROM sample.data_files"
+#define INSERT_ONE "INSERT INTO sample SELECT * REPLACE ('new' AS tour_note) FROM sample LIMIT 1"
+
 typedef struct tour {
     bergy_arena *arena;
     bergy_call *call; /* With --lake set to the tour's own. */
@@ -41,14 +49,9 @@ static void heading(tour *self, const char *text)
     bergy_output_status("\n== %d. %s", ++self->step, text);
 }
 
-static bergy_status show(tour *self, const bergy_command *command, const char **operands,
-                         size_t count, bergy_error *err)
+static bergy_status run(tour *self, const bergy_command *command, const char **operands,
+                        size_t count, bergy_error *err)
 {
-    bergy_buffer line = {.arena = self->arena};
-    for (size_t i = 0; i < count; i++)
-        bergy_buffer_printf(&line, " %s", shell_word(self->arena, operands[i]));
-    bergy_output_status("\n$ bergy %s%s", command->name, bergy_buffer_text(&line));
-
     bergy_arena arena;
     bergy_arena_init(&arena);
     bergy_call call = *self->call;
@@ -58,6 +61,16 @@ static bergy_status show(tour *self, const bergy_command *command, const char **
     bergy_status status = command->run(&call, err);
     bergy_arena_release(&arena);
     return status;
+}
+
+static bergy_status show(tour *self, const bergy_command *command, const char **operands,
+                         size_t count, bergy_error *err)
+{
+    bergy_buffer line = {.arena = self->arena};
+    for (size_t i = 0; i < count; i++)
+        bergy_buffer_printf(&line, " %s", shell_word(self->arena, operands[i]));
+    bergy_output_status("\n$ bergy %s%s", command->name, bergy_buffer_text(&line));
+    return run(self, command, operands, count, err);
 }
 
 static bergy_status show_sql(tour *self, const char *sql, bergy_error *err)
@@ -119,7 +132,7 @@ static bergy_status make_a_mistake(tour *self, bergy_error *err)
     heading(self, "Make a mistake: insert every row a second time.");
     const char *sql = "INSERT INTO sample SELECT * REPLACE ('oops' AS tour_note) FROM sample";
     BERGY_TRY(show_sql(self, sql, err));
-    return show_sql(self, "SELECT tour_note, count(*) AS n FROM sample GROUP BY 1 ORDER BY 1", err);
+    return show_sql(self, COUNT_NOTES, err);
 }
 
 static bergy_status travel_and_roll_back(tour *self, bergy_error *err)
@@ -136,12 +149,59 @@ static bergy_status travel_and_roll_back(tour *self, bergy_error *err)
     const char *past = "SELECT count(*) AS n FROM sample VERSION AS OF ";
     BERGY_TRY(show_sql(self, bergy_text_format(self->arena, "%s%s", past, id), err));
 
-    heading(self, "Roll back, and check that all is sound.");
+    heading(self, "Roll back.");
     const char *rollback =
         bergy_text_format(self->arena, "CALL system.rollback_to_snapshot('sample', %s)", id);
     BERGY_TRY(show_sql(self, rollback, err));
-    BERGY_TRY(show_sql(self, "SELECT count(*) AS n FROM sample", err));
+    return show_sql(self, "SELECT count(*) AS n FROM sample", err);
+}
+
+static bergy_status branch_and_merge(tour *self, bergy_error *err)
+{
+    const char *update = bergy_quote_text(self->arena,
+                                          "USE REFERENCE review; UPDATE sample SET tour_note = "
+                                          "'checked' WHERE %I = (SELECT max(%I) FROM sample)",
+                                          self->category, self->category);
+
+    heading(self, "Change the table on two branches, and merge them. Both changes are kept.");
+    BERGY_TRY(show(self, &bergy_command_branch, (const char *[]){"review"}, 1, err));
+    BERGY_TRY(show_sql(self, update, err));
+    BERGY_TRY(show_sql(self, INSERT_ONE, err));
+    BERGY_TRY(show(self, &bergy_command_merge, (const char *[]){"review", "main"}, 2, err));
+    return show_sql(self, COUNT_NOTES, err);
+}
+
+static bergy_status stream(tour *self, bergy_error *err)
+{
+    heading(self, "Follow the table with a stream. It holds each change until a write uses it.");
+    BERGY_TRY(show_sql(self, "CREATE STREAM feed ON TABLE sample", err));
+    bergy_output_status("\n$ for i in $(seq %d); do bergy sql %s; done", SMALL_COMMITS,
+                        shell_word(self->arena, INSERT_ONE));
+    for (int i = 0; i < SMALL_COMMITS; i++)
+        BERGY_TRY(run(self, &bergy_command_sql, (const char *[]){INSERT_ONE}, 1, err));
+    BERGY_TRY(show_sql(self, "SELECT _change_type, count(*) AS n FROM feed GROUP BY 1", err));
+    BERGY_TRY(show_sql(self, "CREATE TABLE arrivals AS SELECT * FROM feed", err));
+    return show_sql(self, "SELECT count(*) AS waiting FROM feed", err);
+}
+
+static bergy_status maintain(tour *self, bergy_error *err)
+{
+    heading(self, "Small commits leave small files. Compact them, and check that all is sound.");
+    BERGY_TRY(show_sql(self, COUNT_FILES, err));
+    BERGY_TRY(show(self, &bergy_command_maintain, (const char *[]){"sample"}, 1, err));
+    BERGY_TRY(show_sql(self, COUNT_FILES, err));
     return show(self, &bergy_command_check, NULL, 0, err);
+}
+
+static void take_leave(bergy_arena *arena, const char *lake)
+{
+    const char *program = shell_word(arena, program_invocation_name);
+    bergy_output_status("\nThe lake is yours to explore or delete. For a shell on it:\n\n"
+                        "$ %s sql --lake %s\n\n"
+                        "To see it in the console, start a server:\n\n"
+                        "$ %s serve --lake %s\n\n"
+                        "and open http://127.0.0.1:8181/ui/",
+                        program, lake, program, lake);
 }
 
 /* The tour must never touch a lake that holds someone's tables, so $BERGY_LAKE does not count. */
@@ -192,9 +252,10 @@ static bergy_status run_demo(bergy_call *call, bergy_error *err)
     BERGY_TRY(evolve(&self, err));
     BERGY_TRY(make_a_mistake(&self, err));
     BERGY_TRY(travel_and_roll_back(&self, err));
-    bergy_output_status("\nThe lake is yours to explore or delete. For a shell on it:\n\n"
-                        "$ %s sql --lake %s",
-                        shell_word(call->arena, program_invocation_name), lake);
+    BERGY_TRY(branch_and_merge(&self, err));
+    BERGY_TRY(stream(&self, err));
+    BERGY_TRY(maintain(&self, err));
+    take_leave(call->arena, lake);
     return BERGY_OK;
 }
 

@@ -136,6 +136,6 @@ def test_the_demo_runs_and_its_lake_remembers_the_warehouse(tmp_path, seaweedfs,
     lake, warehouse = Lake(tmp_path / "tour"), seaweedfs.location()
     lake.run("demo", "--warehouse", warehouse)
     lake.sql("CREATE TABLE later AS FROM sample")
-    assert lake.value("SELECT count(*) FROM later") == 344
+    assert lake.value("SELECT count(*) FROM later") == 350
     assert lake.metadata_file("later").startswith(f"{warehouse}/")
     assert lake.files() == []
