@@ -13,6 +13,7 @@
 #include "sql/workload/workload.h"
 
 #define DEFAULT_ADDRESS "127.0.0.1:8181"
+#define DRAIN_S_MAX 86400
 
 static void log_line(const char *line)
 {
@@ -41,6 +42,15 @@ static bergy_status read_options(bergy_server_options *out, bergy_call *call, be
     out->has_public_metrics = bergy_call_has(call, "public-metrics");
     BERGY_TRY(read_pem(&out->certificate, call, "tls-cert", err));
     return read_pem(&out->key, call, "tls-key", err);
+}
+
+static bergy_status read_drain(int64_t *out, bergy_call *call, bergy_error *err)
+{
+    const char *text = bergy_call_value(call, "drain");
+    *out = 0;
+    if (text && (!bergy_text_to_int64(out, text) || *out < 0 || *out > DRAIN_S_MAX))
+        return bergy_call_fail(call, err, "option --drain takes 0 to %d seconds", DRAIN_S_MAX);
+    return BERGY_OK;
 }
 
 /* A lake that cannot be read should fail the start, not every request. */
@@ -109,11 +119,13 @@ static bergy_status run_serve(bergy_call *call, bergy_error *err)
     bergy_scheduler *scheduler;
     sigset_t signals;
     int received;
+    int64_t drain_s;
 
     if (bergy_call_has(call, "ref"))
         return bergy_call_fail(call, err, "serve takes no --ref: it serves each at /iceberg/REF");
     limit_heaps();
     BERGY_TRY(read_options(&options, call, err));
+    BERGY_TRY(read_drain(&drain_s, call, err));
     BERGY_TRY(open_service(&options.service, call, err));
     raise_file_limit();
     sigemptyset(&signals);
@@ -135,6 +147,8 @@ static bergy_status run_serve(bergy_call *call, bergy_error *err)
     pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
     bergy_output_status("stopping");
     bergy_scheduler_stop(scheduler);
+    if (drain_s > 0)
+        bergy_server_drain(server, drain_s);
     bergy_server_stop(server);
     return BERGY_OK;
 }
@@ -145,6 +159,7 @@ static const bergy_option OPTIONS[] = {
     {"tls-key", "FILE", "its PEM private key"},
     {"plain-http", NULL, "listen beyond loopback without TLS, as behind a proxy that has it"},
     {"public-metrics", NULL, "let anyone read /metrics, without a login"},
+    {"drain", "SECONDS", "when stopped, give open SQL queries and transactions this long to end"},
     {NULL},
 };
 

@@ -308,6 +308,7 @@ void *bergy_exchange_begin(void *context, const char *target, struct MHD_Connect
         .scheme = self->server->scheme,
         .caller.address = bergy_address_host(arena, peer),
         .target = bergy_text_copy(arena, target ? target : ""),
+        .is_draining = self->server->is_draining,
     };
     self->response = (bergy_response){.status = 200, .body.arena = arena};
     self->upload.arena = arena;

@@ -16,6 +16,7 @@ struct bergy_server {
     const char *url;
     bergy_deadlines *deadlines;
     struct MHD_Daemon *daemon;
+    atomic_bool is_draining;
     atomic_bool is_stopping;
     atomic_size_t exchanges;   /* In progress. */
     atomic_size_t bodies_size; /* That they hold. */

@@ -47,6 +47,7 @@ typedef struct bergy_request {
     bergy_http_fields query;
     bergy_http_fields headers;
     bergy_bytes body; /* Whole, inflated, and within the server's limit. */
+    bool is_draining; /* The server will stop once its clients have finished. */
 } bergy_request;
 
 /** Who has been authenticated, in the request's arena. NULL for the nameless administrator. */
@@ -98,6 +99,8 @@ typedef struct bergy_api {
                          bergy_error *err);
     void (*handle)(bergy_response *response, bergy_request *request, void *state);
     bool is_public; /* Nobody is authenticated for it, so `request->caller` has only an address. */
+    /** Optional. Whether it holds work that a client will come back for. Thread-safe. */
+    bool (*is_busy)(void *state);
 } bergy_api;
 
 /* server/routes.c gives each of these its paths. */

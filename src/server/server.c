@@ -148,6 +148,30 @@ const char *bergy_server_url(const bergy_server *server)
     return server->url;
 }
 
+static bool is_busy(const bergy_server *server)
+{
+    const bergy_route *routes = server->options.routes;
+    for (size_t i = 0; routes[i].pattern; i++)
+        if (routes[i].api->is_busy && routes[i].api->is_busy(server->states[i]))
+            return true;
+    return false;
+}
+
+void bergy_server_drain(bergy_server *server, int64_t limit_s)
+{
+    int64_t now_us = bergy_clock_monotonic_us();
+    int64_t deadline_us = now_us + limit_s * 1000000;
+    int64_t busy_us = now_us;
+
+    server->is_draining = true;
+    while (now_us < deadline_us && now_us - busy_us < (int64_t)BERGY_HTTP_DRAIN_IDLE_S * 1000000) {
+        bergy_clock_sleep_us(STOP_POLL_US);
+        now_us = bergy_clock_monotonic_us();
+        if (is_busy(server))
+            busy_us = now_us;
+    }
+}
+
 void bergy_server_stop(bergy_server *server)
 {
     int64_t deadline_us = bergy_clock_monotonic_us() + (int64_t)BERGY_HTTP_STOP_S_MAX * 1000000;

@@ -15,6 +15,8 @@
 /** For a request to arrive, and again for its answer to leave. A handler's time is not counted. */
 #define BERGY_HTTP_TRANSFER_S_MAX 120
 #define BERGY_HTTP_STOP_S_MAX 30
+/** Long enough for a load balancer to notice that a server is draining. */
+#define BERGY_HTTP_DRAIN_IDLE_S 5
 
 typedef struct bergy_server bergy_server;
 
@@ -53,6 +55,9 @@ bergy_status bergy_server_start(bergy_server **out, const bergy_server_options *
 
 /** With the port that it was given, and no final slash. */
 const char *bergy_server_url(const bergy_server *server);
+
+/** Fail /health but go on serving, until no API has been busy for a while, or for `limit_s`. */
+void bergy_server_drain(bergy_server *server, int64_t limit_s);
 
 /** Refuse new requests, wait for those in progress, and free the server. */
 void bergy_server_stop(bergy_server *server);

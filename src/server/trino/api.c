@@ -177,4 +177,15 @@ static void handle(bergy_response *response, bergy_request *request, void *state
     pthread_mutex_unlock(&self->lock);
 }
 
-const bergy_api bergy_api_trino = {open_registry, handle};
+static bool is_busy(void *state)
+{
+    registry *self = state;
+    bool has_query = false;
+    pthread_mutex_lock(&self->lock);
+    for (size_t i = 0; i < QUERIES_MAX && !has_query; i++)
+        has_query = self->entries[i].query && !bergy_trino_query_tend(self->entries[i].query, true);
+    pthread_mutex_unlock(&self->lock);
+    return has_query || bergy_trino_transactions_are_open(self->transactions);
+}
+
+const bergy_api bergy_api_trino = {open_registry, handle, .is_busy = is_busy};

@@ -134,6 +134,16 @@ void bergy_trino_transaction_return(const bergy_trino_job *job)
     bergy_session_close(ended);
 }
 
+bool bergy_trino_transactions_are_open(bergy_trino_transactions *self)
+{
+    bool is_open = false;
+    pthread_mutex_lock(&self->lock);
+    for (size_t i = 0; i < BERGY_COUNT(self->slots); i++)
+        is_open |= self->slots[i].session != NULL;
+    pthread_mutex_unlock(&self->lock);
+    return is_open;
+}
+
 void bergy_trino_transactions_reap(bergy_trino_transactions *self)
 {
     int64_t now_us = bergy_clock_monotonic_us();

@@ -25,6 +25,8 @@ bergy_status bergy_trino_transaction_take(bergy_session **out, const bergy_trino
 /** The session is closed if its transaction has ended. */
 void bergy_trino_transaction_return(const bergy_trino_job *job);
 
+bool bergy_trino_transactions_are_open(bergy_trino_transactions *self);
+
 /** Roll back those whose clients have gone. */
 void bergy_trino_transactions_reap(bergy_trino_transactions *self);
 
