@@ -58,6 +58,7 @@ target_link_libraries(bergy_sql PUBLIC bergy_core lazy_duckdb)
 bergy_layers(bergy_program server cli)
 target_link_libraries(bergy_program PUBLIC bergy_sql PkgConfig::PROGRAM lazy_microhttpd)
 bergy_embed(bergy_program bergy_demo_data "${PROJECT_SOURCE_DIR}/examples/penguins.csv")
+include(cmake/Console.cmake)
 
 add_executable(bergy src/cli/main.c)
 target_link_libraries(bergy PRIVATE bergy_program)

@@ -11,7 +11,7 @@ REQUIREMENTS = tests/requirements.txt
 PYTEST = env=$$(scripts/python-env $(REQUIREMENTS)) && \
     BERGY=$(abspath $(BUILD))/bergy "$$env/bin/pytest" --quiet
 
-.PHONY: all configure programs install examples demo test interop load corpus bench lint format clean
+.PHONY: all configure programs install examples demo test interop browser load corpus bench lint format clean
 
 all: configure
 	@cmake --build $(BUILD) --target bergy

@@ -104,6 +104,7 @@ typedef struct bergy_api {
 } bergy_api;
 
 /* server/routes.c gives each of these its paths. */
+extern const bergy_api bergy_api_console;
 extern const bergy_api bergy_api_health;
 extern const bergy_api bergy_api_nessie;
 extern const bergy_api bergy_api_oauth;

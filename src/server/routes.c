@@ -13,5 +13,7 @@ const bergy_route bergy_routes[] = {
     {"iceberg/**", &bergy_api_rest, BERGY_TRAFFIC_ICEBERG},
     {"api/**", &bergy_api_nessie, BERGY_TRAFFIC_NESSIE},
     {"trino-rules/**", &bergy_api_trino_rules, BERGY_TRAFFIC_TRINO_RULES},
+    {"ui/**", &bergy_api_console, BERGY_TRAFFIC_CONSOLE},
+    {"", &bergy_api_console, BERGY_TRAFFIC_CONSOLE},
     {NULL},
 };
