@@ -47,6 +47,7 @@ static const char *option(const PQconninfoOption *options, const char *keyword)
 /* libpq's own complaints quote the URL, password and all. */
 bergy_status bergy_pq_label(const char **out, bergy_arena *arena, const char *url, bergy_error *err)
 {
+    BERGY_TRY(bergy_library_load(&bergy_library_pq, err));
     PQconninfoOption *options = PQconninfoParse(url, NULL);
     if (!options)
         return bergy_fail(err, BERGY_INVALID,
