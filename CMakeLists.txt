@@ -67,6 +67,7 @@ include(cmake/Libraries.cmake)
 if(SKBUILD OR BERGY_TESTS)
   include(cmake/Python.cmake)
 endif()
+include(cmake/Package.cmake)
 
 if(BERGY_TESTS)
   enable_testing()

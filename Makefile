@@ -27,10 +27,26 @@ demo: all
 programs: configure
 	@cmake --build $(BUILD)
 
+.PHONY: installables
+installables: configure
+	@cmake --build $(BUILD) --target bergy bergy_shared bergy_sql_shared bergy_reference
+
 # `make install PREFIX=DIR`, with DESTDIR if you stage it.
-install: configure
-	@cmake --build $(BUILD) --target bergy bergy_shared bergy_sql_shared
+install: installables
 	@cmake --install $(BUILD) --prefix "$(PREFIX)"
+	@cmake --install $(BUILD) --prefix "$(PREFIX)" --component reference
+
+# A .deb and a relocatable archive, in $(BUILD)/packages: see docs/install.md.
+.PHONY: package check-packages
+package: installables
+	@rm -rf $(BUILD)/staged
+	@$(MAKE) --no-print-directory install PREFIX=/usr DESTDIR="$(abspath $(BUILD))/staged" >/dev/null
+	@packaging/build $(BUILD)
+
+# Installs each package outside the checkout, and runs it. It needs root, for chroot.
+check-packages: package
+	@scripts/install-packages check-packages
+	@$(PYTEST) --numprocesses $(JOBS) tests/packaging
 
 # Builds and runs examples/ against an installed copy.
 examples:
