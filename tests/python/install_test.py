@@ -112,13 +112,12 @@ def test_the_demo_runs(installed, tmp_path):
 def test_the_package_and_the_command_share_a_lake_and_use_their_own_libraries(installed, tmp_path):
     [libraries] = installed.resolve().glob("lib/*/site-packages/bergy/lib")
     script = "import bergy; bergy.connect('lake').sql('CREATE TABLE t AS SELECT ? AS id', [7])"
-    assert loaded_libraries(installed / "bin/python", "-c", script, cwd=tmp_path) == {
-        "libbergy-sql.so": str(libraries),
-        "libduckdb.so": str(libraries / "bergy"),
-    }
+    own = {"libbergy-sql.so": str(libraries), "libduckdb.so": str(libraries / "bergy")}
+    assert loaded_libraries(installed / "bin/python", "-c", script, cwd=tmp_path) == own
     query = [installed / "bin/bergy", "--lake", "lake", "sql", "--format", "csv", "FROM t"]
     assert run(*query, cwd=tmp_path).split() == ["id", "7"]
-    assert loaded_libraries(*query, cwd=tmp_path) == {"libduckdb.so": str(libraries / "bergy")}
+    # The command imports the package before it becomes the program.
+    assert loaded_libraries(*query, cwd=tmp_path) == own
 
 
 def test_the_wheel_suits_later_pythons_and_holds_the_licences(wheel):
