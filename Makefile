@@ -72,6 +72,12 @@ check-python:
 	@scripts/install-packages build duckdb console check-python
 	@$(PYTEST) tests/python/install_test.py
 
+# The web console, in headless Chromium. `make browser SCREENSHOTS=DIR` keeps a picture of each page.
+browser: REQUIREMENTS += tests/console/requirements.txt
+browser: all
+	@scripts/install-packages browser
+	@$(PYTEST) tests/console
+
 # 50 clients in mixed workload classes, on a server built with ThreadSanitizer.
 # `make load SANITIZE=address` looks for leaks instead.
 SANITIZE = thread
@@ -99,6 +105,7 @@ format:
 	@scripts/install-packages lint
 	@git ls-files -z '*.[ch]' | xargs -0 clang-format-14 -i
 	@env=$$(scripts/python-env scripts/requirements-lint.txt) && "$$env/bin/ruff" format --quiet
+	@"$$(scripts/npm-env --dev)/.bin/prettier" --write --log-level=warn console/src console/index.html
 
 clean:
 	rm -rf $(BUILD)

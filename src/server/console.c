@@ -6,10 +6,12 @@
 
 #include <string.h>
 
-/* Even if a value became markup, it could run nothing and reach no other server. */
-#define CONTENT_POLICY                                                                             \
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "                    \
-    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+/* Even if a value became markup, it could run nothing and reach no other server. Chromium itself
+ * sets style attributes when one types over a selection in the editor. */
+#define CONTENT_POLICY                                                                          \
+    "default-src 'none'; script-src 'self'; style-src 'self'; style-src-attr 'unsafe-inline'; " \
+    "img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors " \
+    "'none'"
 
 static const char *content_type(const char *name)
 {

@@ -14,6 +14,6 @@ const bergy_route bergy_routes[] = {
     {"api/**", &bergy_api_nessie, BERGY_TRAFFIC_NESSIE},
     {"trino-rules/**", &bergy_api_trino_rules, BERGY_TRAFFIC_TRINO_RULES},
     {"ui/**", &bergy_api_console, BERGY_TRAFFIC_CONSOLE},
-    {"", &bergy_api_console, BERGY_TRAFFIC_CONSOLE},
+    {"/", &bergy_api_console, BERGY_TRAFFIC_CONSOLE},
     {NULL},
 };

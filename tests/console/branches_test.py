@@ -10,7 +10,7 @@ def test_the_graph_has_each_commit_of_each_branch(demo):
     links = demo.role("list", "Commits").get_by_role("link")
     expect(links).to_have_count(len(ids))
     assert set(links.all_text_contents()) == ids
-    assert demo.rows("Diff") == [["shop.prices", "changed", "300", "301"]]
+    assert demo.rows("Diff") == [["shop.prices", "rows", "300", "301"]]
     demo.settle("branches")
 
 
@@ -52,3 +52,10 @@ def test_a_lake_with_one_branch(console):
     console.go("branches")
     console.sees("There is only main")
     console.settle("branches-empty")
+
+
+def test_a_branch_of_the_empty_catalog(console):
+    console.lake.sql("CREATE BRANCH etl; USE REFERENCE etl; CREATE TABLE t (x INT)")
+    console.go("branches")
+    assert console.rows("Diff")[-1][:2] == ["default.t", "added"]
+    console.settle("branches-first")

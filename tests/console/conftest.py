@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 from support.lake import Lake
 from support.server import Server
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="session")

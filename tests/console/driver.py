@@ -31,7 +31,7 @@ class Console:
 
     def close(self):
         self.context.close()
-        assert self.faults == []
+        assert not self.faults, self.faults
 
     def go(self, page, **params):
         self.page.goto(f"{self.server.url}/ui/#/{page}?{urlencode(params)}")

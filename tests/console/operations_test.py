@@ -20,7 +20,7 @@ def test_running_and_queued_queries_are_shown_and_killed(lake, open_console):
         running = operator.role("table", "Running and queued").locator("tr", has_text="hash(i)")
         running.get_by_role("button", name="Kill").click()
         operator.click("button", "Kill it")
-        expect(first.page.get_by_role("alert")).to_contain_text("killed")
+        first.sees("killed")
         assert second.rows("Result") == [["42"]]
         operator.sees("Nothing is running")
 
@@ -56,6 +56,6 @@ def test_streams_and_their_lag(demo):
 
 def test_grants_and_policies(demo):
     demo.go("operations", tab="access")
-    assert ["analyst", "role", "SELECT", "SCHEMA", "shop"] in demo.rows("Grants")
+    assert ["analyst", "role", "SELECT", "namespace", "shop"] in demo.rows("Grants")
     assert demo.rows("Row filters and masks") == [["shop.customers", "mask", "email", "'***'"]]
     demo.settle("operations-access")

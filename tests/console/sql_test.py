@@ -63,7 +63,7 @@ def test_a_write_goes_to_the_chosen_branch(console):
     console.choose("Branch", "etl")
     console.run("INSERT INTO t VALUES (1), (2)")
     console.sees("INSERT: 2 rows")
-    counts = "SELECT (SELECT count(*) FROM t), (SELECT count(*) FROM t@etl)"
+    counts = 'SELECT (SELECT count(*) FROM t), (SELECT count(*) FROM "t@etl")'
     assert console.lake.sql(counts) == [(0, 2)]
 
 

@@ -64,7 +64,7 @@ function CommitLine({ commit, refs }: { commit: Commit; refs: Row[] }) {
 export function Graph({ refs }: { refs: Row[] }) {
   const [depth, setDepth] = useState(DEPTH_STEP);
   const [history, setHistory] = useState<History | Error>();
-  const heads = refs.map((ref) => text(ref.commit_id));
+  const heads = refs.map((ref) => text(ref.commit_id)).filter(Boolean);
   useEffect(() => {
     const control = new AbortController();
     const finish = (outcome: History | Error) => control.signal.aborted || setHistory(outcome);
@@ -74,6 +74,7 @@ export function Graph({ refs }: { refs: Row[] }) {
 
   if (!history) return <Loading />;
   if (history instanceof Error) return <Failure error={history} />;
+  if (history.commits.length === 0) return null;
   return (
     <Card title="Commits">
       <div class="commits">

@@ -31,7 +31,8 @@ interface Sides {
 
 /** With its commit, so that what is merged is what was shown. */
 function revision(ref: Row): string {
-  return `${identifier(text(ref.name))} AT ${identifier(text(ref.commit_id))}`;
+  const name = identifier(text(ref.name));
+  return ref.commit_id ? `${name} AT ${identifier(text(ref.commit_id))}` : name;
 }
 
 export function Diff({ source, target }: Sides) {

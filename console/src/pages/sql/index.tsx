@@ -55,7 +55,7 @@ function useStatement() {
 function Ending({ outcome }: { outcome: Outcome }) {
   if (!(outcome instanceof Error)) return <Results {...outcome} />;
   if (outcome instanceof StatementError && outcome.code === "USER_CANCELED") {
-    return <Empty title="Cancelled">The statement changed nothing.</Empty>;
+    return <Empty title="Cancelled">{outcome.message}</Empty>;
   }
   return <Failure error={outcome} />;
 }

@@ -17,7 +17,7 @@ export function Results({ result, elapsedMs }: { result: Result; elapsedMs: numb
       setError(failure as Error);
     }
   }
-  if (result.updateType && result.rows.length <= Number(result.updateCount !== undefined)) {
+  if (result.updateType) {
     const rows = result.updateCount === undefined ? "done" : counted(result.updateCount, "row");
     return (
       <div class="notice good" role="status">

@@ -28,7 +28,14 @@ function TimePicker({ params }: { params: Params }) {
     <form class="row" onSubmit={submit} key={params.time}>
       <label>
         <span class="muted">As of (UTC)</span>
-        <input name="time" type="datetime-local" step={1} defaultValue={params.time} required />
+        <input
+          name="time"
+          type="datetime-local"
+          min="1970-01-01T00:00"
+          step={1}
+          defaultValue={params.time}
+          required
+        />
       </label>
       <button>Show</button>
       <button type="button" disabled={!params.snapshot && !params.time} onClick={() => travel()}>
