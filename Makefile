@@ -87,6 +87,13 @@ load:
 	@env=$$(scripts/python-env $(REQUIREMENTS)) && \
 	    BERGY=$(abspath $(BUILD))/$(SANITIZE)/bergy "$$env/bin/pytest" --quiet tests/load
 
+# Checks deploy/ as far as that goes without a container engine: see docs/deploy.md.
+.PHONY: check-deploy
+check-deploy: REQUIREMENTS = tests/deploy/requirements.txt
+check-deploy: all
+	@scripts/install-packages check-deploy
+	@$(PYTEST) tests/deploy
+
 # Reads files that other engines wrote. They are not in this repository: see CONTRIBUTING.md.
 corpus: programs
 	@test -d "$$BERGY_CORPUS" || { echo "set BERGY_CORPUS to the corpus's folder" >&2; exit 1; }
