@@ -40,13 +40,23 @@ def test_the_manual_page_has_all_that_the_help_says(deb_tree):
             assert " ".join(line.lower().split()) in text
 
 
+def list_console_packages():
+    """With those that only other packages depend on, and without the bundler."""
+    lock = json.loads((ROOT / "console/package-lock.json").read_text())
+    return [
+        path.rpartition("node_modules/")[2]
+        for path, package in lock["packages"].items()
+        if path and not package.get("dev") and "esbuild" not in path
+    ]
+
+
 def test_the_licences_cover_what_each_package_holds(deb_tree, archive):
     with tarfile.open(archive) as tar:
         [name] = [name for name in tar.getnames() if name.endswith("/THIRD-PARTY-LICENSES")]
         archived = tar.extractfile(name).read().decode()
         carried = [Path(name).name for name in tar.getnames() if "/lib/bergy/lib" in name]
-    console = json.loads((ROOT / "console/package.json").read_text())["dependencies"]
-    bundled = [name for name in console if name != "esbuild"]
+    bundled = [f"==== In the console: {name} ====" for name in list_console_packages()]
+    assert bundled
     for text in [archived, (deb_tree / "usr/share/doc/bergy/copyright").read_text()]:
         for words in ["DuckDB Foundation", "third_party/re2", "UNICODE, INC.", "CC0", *bundled]:
             assert words in text
@@ -55,3 +65,8 @@ def test_the_licences_cover_what_each_package_holds(deb_tree, archive):
     for name in carried:
         assert f"==== {name}" in archived
     assert "GNU LESSER GENERAL PUBLIC LICENSE" in archived
+
+
+def test_the_examples_build_against_the_unpacked_archive(archive, tmp_path):
+    output_of("tar", "-xf", archive, "-C", tmp_path, "--strip-components=1")
+    output_of(ROOT / "scripts/check-install", tmp_path)

@@ -9,10 +9,11 @@ import pytest
 from support.lake import ROOT, TIMEOUT_S, Lake
 from support.server import Server
 
+MANUAL = (ROOT / "docs/install.md").read_text()
 # The loader reads $ORIGIN from /proc. The mount ends with the command's namespace.
 ENTER = 'mount -t proc proc "$0/proc" && exec chroot "$0" "$@"'
 ENVIRONMENT = [
-    "PATH=/usr/sbin:/usr/bin",
+    "PATH=/usr/local/bin:/usr/sbin:/usr/bin",
     "DEBIAN_FRONTEND=noninteractive",
     "AWS_EC2_METADATA_DISABLED=true",
 ]
@@ -39,9 +40,9 @@ class Debian:
             *["env", "--ignore-environment", *ENVIRONMENT, *words],
         ]
 
-    def run(self, *words):
+    def run(self, *words, user="root"):
         done = subprocess.run(
-            self.command(*words), capture_output=True, text=True, timeout=TIMEOUT_S
+            self.command(*words, user=user), capture_output=True, text=True, timeout=TIMEOUT_S
         )
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
@@ -73,6 +74,29 @@ def debian(tmp_path):
         subprocess.run(["umount", root], check=True)
 
 
+class Service:
+    """Gives `Server` the unit's command, user and environment. systemd's sandbox is absent."""
+
+    def __init__(self, debian, unit):
+        self.debian = debian
+        text = (debian.path / unit).read_text()
+        self.settings = dict(re.findall(r"^(\w+)=(.*)", text, re.MULTILINE))
+
+    def command(self, _serve, *options):
+        start = self.settings["ExecStart"].replace("$BERGY_OPTIONS", " ".join(options))
+        words = [*self.settings["Environment"].split(), *start.split()]
+        return self.debian.command(*words, user=self.settings["User"])
+
+
+def check_service(debian, unit):
+    """Follows the manual, which makes a login before the first start."""
+    create = re.search(r"^sudo -u bergy (.*)", MANUAL, re.MULTILINE)[1]
+    assert debian.run(*create.split(), user="bergy").strip()
+    with Server(Service(debian, unit)) as server:
+        assert server.request("GET", "/health").json == {"status": "ready"}
+        assert server.request("GET", "/iceberg/v1/namespaces").status == 401
+
+
 def check_demo_and_server(lake):
     assert "Biscoe" in lake.run("demo").stdout
     lake.sql("CREATE TABLE kept AS SELECT 42 AS n")
@@ -86,6 +110,13 @@ def check_libraries_load(debian, prefix):
     assert len(files) == 2
     for file in files:
         assert "not found" not in debian.run("ldd", f"{prefix}/lib/{file.name}")
+
+
+def install_over_usr_local(debian, archive):
+    shutil.copy(archive, debian.path)
+    debian.run("sh", "-c", re.search(r"^sudo (tar .*)", MANUAL, re.MULTILINE)[1])
+    subprocess.run(["systemd-sysusers", "--root", debian.path], check=True)
+    debian.run("sh", "-c", re.search(r"^sudo (install .*)", MANUAL, re.MULTILINE)[1])
 
 
 def test_the_deb_runs_and_its_purge_keeps_the_lake(debian, deb):
@@ -110,11 +141,11 @@ def test_the_deb_runs_and_its_purge_keeps_the_lake(debian, deb):
     assert list_state() == before
     debian.install("/tmp/bergy.deb")
     assert lake.value("SELECT n FROM kept") == 42
+    check_service(debian, "lib/systemd/system/bergy.service")
 
 
 def test_the_archive_runs_from_any_folder_with_what_the_manual_lists(debian, archive):
-    manual = (ROOT / "docs/install.md").read_text()
-    debian.install(*re.search(r"apt install (libexpat1.*)", manual)[1].split())
+    debian.install(*re.search(r"apt install (libexpat1.*)", MANUAL)[1].split())
     subprocess.run(["tar", "-xf", archive, "-C", debian.path / "tmp"], check=True)
     debian.run("mv", f"/tmp/{archive.name.removesuffix('.tar.gz')}", "/opt/my tools")
     debian.run("ln", "--symbolic", "/opt/my tools/bin/bergy", "/usr/bin/bergy")
@@ -126,3 +157,7 @@ def test_the_archive_runs_from_any_folder_with_what_the_manual_lists(debian, arc
     local = "127.0.0.1:1"
     assert "libcurl.so.4" in lake.error("SHOW TABLES", "--catalog", f"http://{local}")
     assert "libpq.so.5" in lake.error("SHOW TABLES", "--catalog", f"postgresql://{local}/lake")
+
+    debian.run("rm", "--recursive", "/usr/bin/bergy", "/opt/my tools")
+    install_over_usr_local(debian, archive)
+    check_service(debian, "usr/local/lib/systemd/system/bergy.service")
