@@ -31,6 +31,16 @@ if(SKBUILD)
   install(FILES "${duckdb_file}" DESTINATION bergy/lib/bergy RENAME libduckdb.so COMPONENT python)
   install(FILES "${duckdb_root}/LICENSE" DESTINATION "${SKBUILD_METADATA_DIR}/licenses"
           RENAME LICENSE.duckdb COMPONENT python OPTIONAL)
+
+  # Only a wheel that is passed on needs these, so what they need must not stop `pip install`.
+  set(licenses "${PROJECT_BINARY_DIR}/THIRD-PARTY-LICENSES")
+  execute_process(COMMAND "${PROJECT_SOURCE_DIR}/packaging/licenses" OUTPUT_FILE "${licenses}"
+                  RESULT_VARIABLE licenses_status)
+  if(licenses_status EQUAL 0)
+    install(FILES "${licenses}" DESTINATION "${SKBUILD_METADATA_DIR}/licenses" COMPONENT python)
+  else()
+    message(WARNING "The wheel lacks THIRD-PARTY-LICENSES, so do not pass it on: see docs/python.md")
+  endif()
 else()
   # With these links, PYTHONPATH=build/python gives the package without pip.
   file(GLOB python_sources CONFIGURE_DEPENDS python/bergy/*.py)

@@ -10,8 +10,9 @@ import zipfile
 
 import nbformat
 import pytest
-from support.lake import ROOT
+from support.lake import ROOT, Lake
 from support.notebook import NOTEBOOK, run_notebook
+from support.server import Server
 
 BUILD_TIMEOUT_S = 1200
 
@@ -109,6 +110,13 @@ def test_the_demo_runs(installed, tmp_path):
     assert re.search(r"Biscoe\W+168", output), output
 
 
+def test_the_server_holds_the_console(installed, tmp_path, monkeypatch):
+    monkeypatch.setattr("support.lake.BERGY", str(installed / "bin/bergy"))
+    with Server(Lake(tmp_path / "lake")) as server:
+        assert b"console.js" in server.request("GET", "/ui/").body
+        assert server.request("GET", "/ui/console.js").status == 200
+
+
 def test_the_package_and_the_command_share_a_lake_and_use_their_own_libraries(installed, tmp_path):
     [libraries] = installed.resolve().glob("lib/*/site-packages/bergy/lib")
     script = "import bergy; bergy.connect('lake').sql('CREATE TABLE t AS SELECT ? AS id', [7])"
@@ -124,7 +132,7 @@ def test_the_wheel_suits_later_pythons_and_holds_the_licences(wheel):
     assert "-cp310-abi3-linux_" in wheel.name
     names = zipfile.ZipFile(wheel).namelist()
     licences = {name.split("/licenses/")[1] for name in names if "/licenses/" in name}
-    assert licences >= {"LICENSE", "LICENSE.duckdb"}
+    assert licences >= {"LICENSE", "LICENSE.duckdb", "THIRD-PARTY-LICENSES"}
     assert {name.split("/")[0].split("-")[0] for name in names} == {"bergy"}
 
 
