@@ -33,30 +33,6 @@ def test_the_server_and_the_store_want_a_login(stack):
     assert Endpoint(stack.ports[8333]).request("GET", "/lake").status == 403
 
 
-def test_a_worker_shares_the_lake(stack):
-    port = free_port()
-    stack.start("worker", own_ports={8181: port})
-    Client(stack.bergy, ADMIN).sql("CREATE TABLE shared AS SELECT 1 AS n")
-    Client(Endpoint(port), ADMIN).sql("INSERT INTO shared VALUES (2)")
-    assert Client(stack.bergy, ADMIN).sql("FROM shared ORDER BY n") == [(1,), (2,)]
-
-    table = stack.bergy.request("GET", "/v1/namespaces/default/tables/shared", headers=ADMIN).json
-    assert table["metadata-location"].startswith("s3://lake/warehouse/")
-    # The folder of the configuration is root's in the container.
-    folder = stack.containers["bergy"].folder / "etc/bergy"
-    assert [path.name for path in folder.iterdir()] == ["bergy.json"]
-
-
-def test_a_second_up_keeps_the_tables_and_the_logins(stack):
-    token = log_in(stack.bergy, "root", PASSWORDS["BERGY_ADMIN_PASSWORD"]).json["access_token"]
-    Client(stack.bergy, ADMIN).sql("CREATE TABLE kept AS SELECT 7 AS n")
-    stack.run("bucket")
-    stack.run("admin")
-    assert Client(stack.bergy, bearer(token)).sql("FROM kept") == [(7,)]
-    # A new container has no cached copy of the files.
-    assert stack.create("bergy").run("bergy", "sql", "--format=csv", "FROM kept") == "n\n7\n"
-
-
 def start_trino(stack, name, port):
     """With the stack's files, and what the image's launcher adds."""
     programs = conda("trino-server=434", "openjdk=17")
@@ -91,6 +67,7 @@ def ask_trino(port, sql):
 def test_trino_and_its_worker_read_and_write_the_lake(stack):
     port = stack.ports[8090]
     nodes = [start_trino(stack, "trino", port), start_trino(stack, "trino-worker", free_port())]
+    # A new store is slow to take its first write, so that happens while the nodes start.
     Client(stack.bergy, ADMIN).sql("CREATE TABLE both_ways AS SELECT 1 AS n")
     for node in nodes:
         node.wait_until(lambda node=node: "SERVER STARTED" in node.log)
@@ -102,3 +79,27 @@ def test_trino_and_its_worker_read_and_write_the_lake(stack):
     assert Client(stack.bergy, ADMIN).sql("FROM both_ways ORDER BY n") == [(1,), (2,)]
     for node in nodes:
         node.close()
+
+
+def test_a_worker_shares_the_lake(stack):
+    port = free_port()
+    stack.start("worker", own_ports={8181: port})
+    Client(stack.bergy, ADMIN).sql("CREATE TABLE shared AS SELECT 1 AS n")
+    Client(Endpoint(port), ADMIN).sql("INSERT INTO shared VALUES (2)")
+    assert Client(stack.bergy, ADMIN).sql("FROM shared ORDER BY n") == [(1,), (2,)]
+
+    table = stack.bergy.request("GET", "/v1/namespaces/default/tables/shared", headers=ADMIN).json
+    assert table["metadata-location"].startswith("s3://lake/warehouse/")
+    # The folder of the configuration is root's in the container.
+    folder = stack.containers["bergy"].folder / "etc/bergy"
+    assert [path.name for path in folder.iterdir()] == ["bergy.json"]
+
+
+def test_a_second_up_keeps_the_tables_and_the_logins(stack):
+    token = log_in(stack.bergy, "root", PASSWORDS["BERGY_ADMIN_PASSWORD"]).json["access_token"]
+    Client(stack.bergy, ADMIN).sql("CREATE TABLE kept AS SELECT 7 AS n")
+    stack.run("bucket")
+    stack.run("admin")
+    assert Client(stack.bergy, bearer(token)).sql("FROM kept") == [(7,)]
+    # A new container has no cached copy of the files.
+    assert stack.create("bergy").run("bergy", "sql", "--format=csv", "FROM kept") == "n\n7\n"
