@@ -6,10 +6,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* gcc and clang announce AddressSanitizer in different ways. */
+#if defined(__SANITIZE_ADDRESS__)
+#define IS_SANITIZED
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define IS_SANITIZED
+#endif
+#endif
+
 enum {
     CHUNK_SIZE_MIN = 2 * 1024,
     CHUNK_SIZE_MAX = 64 * 1024,
-#ifdef __SANITIZE_ADDRESS__
+#ifdef IS_SANITIZED
     /* Every allocation gets its own block, so that the sanitizer sees overruns. */
     OWN_BLOCK_SIZE = 0,
 #else
