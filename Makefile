@@ -94,6 +94,21 @@ check-deploy: all
 	@scripts/install-packages check-deploy
 	@$(PYTEST) tests/deploy
 
+# `make fuzz SECONDS=600 TARGETS="avro sql"`, or `make fuzz SEED=1 RUNS=2000`: see docs/hardening.md.
+SECONDS = 60
+FUZZED = $(BUILD)/fuzz
+.PHONY: fuzz
+fuzz:
+	@scripts/install-packages fuzz
+	@$(MAKE) --no-print-directory configure BUILD=$(FUZZED) CMAKE_FLAGS="-DCMAKE_C_COMPILER=clang-14 \
+	    -DCMAKE_BUILD_TYPE=None '-DCMAKE_C_FLAGS=-O1 -gline-tables-only' \
+	    -DBERGY_SANITIZE=fuzzer-no-link,address,undefined"
+	@cmake --build $(FUZZED) --target bergy_fuzz
+	@rm -rf $(FUZZED)/seeded
+	@scripts/fuzz $(FUZZED)/tests/fuzz/bergy_fuzz \
+	    $(if $(SEED),$(FUZZED)/seeded -seed=$(SEED),$(FUZZED)/runs) \
+	    $(if $(RUNS),-runs=$(RUNS),-max_total_time=$(SECONDS)) $(TARGETS)
+
 # Reads files that other engines wrote. They are not in this repository: see CONTRIBUTING.md.
 corpus: programs
 	@test -d "$$BERGY_CORPUS" || { echo "set BERGY_CORPUS to the corpus's folder" >&2; exit 1; }

@@ -23,3 +23,5 @@ endforeach()
 
 # The interop tests compile this themselves, without sanitizers. The target is for clang-tidy.
 add_library(loopback OBJECT EXCLUDE_FROM_ALL interop/harness/loopback.c)
+
+add_subdirectory(fuzz)
