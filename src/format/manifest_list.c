@@ -173,9 +173,6 @@ static bergy_status read_manifest(bergy_avro_cursor *in, void *context, bergy_er
     /* Some writers leave it unassigned. Zero is never too high. */
     if (manifest.min_sequence_number < 0)
         manifest.min_sequence_number = 0;
-    if (decoder->manifests->count >= BERGY_MANIFEST_LIST_COUNT_MAX)
-        return bergy_fail(err, BERGY_LIMIT, "it lists more than %d manifests",
-                          BERGY_MANIFEST_LIST_COUNT_MAX);
     BERGY_PUSH(decoder->arena, decoder->manifests, manifest);
     return BERGY_OK;
 }
@@ -185,6 +182,9 @@ static bergy_status decode(list_decoder *decoder, bergy_arena *scratch, bergy_by
 {
     bergy_avro_reader reader;
     BERGY_TRY(bergy_avro_reader_open(&reader, scratch, NULL, file, err));
+    if (bergy_avro_reader_exceeds(&reader, BERGY_MANIFEST_LIST_COUNT_MAX))
+        return bergy_fail(err, BERGY_LIMIT, "it lists more than %d manifests",
+                          BERGY_MANIFEST_LIST_COUNT_MAX);
     BERGY_TRY(bergy_avro_bind(&decoder->steps, scratch, reader.schema, manifest_slots,
                               BERGY_COUNT(manifest_slots), err));
     for (size_t i = 0; i < decoder->steps.count; i++) {

@@ -237,18 +237,20 @@ static void read_element(bergy_parquet_node *node, bergy_arena *arena, bergy_thr
 }
 
 /* Elements come depth first. `*unclaimed` counts those that no group has yet called its child. */
-static void read_tree(bergy_parquet_node *node, bergy_arena *arena, bergy_thrift *reader,
-                      size_t *unclaimed, int depth)
+static bergy_status read_tree(bergy_parquet_node *node, bergy_arena *arena, bergy_thrift *reader,
+                              size_t *unclaimed, int depth, bergy_error *err)
 {
+    if (depth > DEPTH_MAX)
+        return bergy_fail(err, BERGY_LIMIT, "its Parquet schema nests more than %d deep",
+                          DEPTH_MAX);
     read_element(node, arena, reader);
-    if (node->child_count > *unclaimed || depth > DEPTH_MAX) {
-        reader->broken = true;
-        return;
-    }
+    if (reader->broken || node->child_count > *unclaimed)
+        return damaged(err);
     *unclaimed -= node->child_count;
     node->children = BERGY_NEW_ARRAY(arena, bergy_parquet_node, node->child_count);
-    for (size_t i = 0; i < node->child_count && !reader->broken; i++)
-        read_tree(&node->children[i], arena, reader, unclaimed, depth + 1);
+    for (size_t i = 0; i < node->child_count; i++)
+        BERGY_TRY(read_tree(&node->children[i], arena, reader, unclaimed, depth + 1, err));
+    return BERGY_OK;
 }
 
 bergy_status bergy_parquet_schema_decode(bergy_parquet_node *out, bergy_arena *arena,
@@ -259,6 +261,6 @@ bergy_status bergy_parquet_schema_decode(bergy_parquet_node *out, bergy_arena *a
     if (count < 2)
         return damaged(err);
     size_t unclaimed = count - 1;
-    read_tree(out, arena, &reader, &unclaimed, 0);
-    return reader.broken || unclaimed > 0 ? damaged(err) : BERGY_OK;
+    BERGY_TRY(read_tree(out, arena, &reader, &unclaimed, 0, err));
+    return unclaimed > 0 ? damaged(err) : BERGY_OK;
 }

@@ -246,20 +246,27 @@ static bergy_status read_struct(bergy_cell *out, reading *row, step *at)
     return BERGY_OK;
 }
 
+static bergy_status count_values(reading *row, size_t count)
+{
+    row->value_count += count;
+    if (row->value_count > BERGY_AVRO_ROW_VALUES_MAX)
+        return bergy_fail(row->err, BERGY_LIMIT, "a row has more than %d values",
+                          BERGY_AVRO_ROW_VALUES_MAX);
+    return BERGY_OK;
+}
+
 static bergy_status read_collection(bergy_cell *out, reading *row, step *at)
 {
     size_t width = at->field->type->field_count;
     BERGY_VECTOR(bergy_cell) items = {0};
     for (size_t count; (count = bergy_avro_read_count(row->in)) > 0;) {
+        BERGY_TRY(count_values(row, count * width));
         for (size_t i = 0; i < count * width && !row->in->failed; i++) {
             bergy_cell item;
             BERGY_TRY(read_field(&item, row, &at->children[i % width]));
             if (width == 2 && i % width == 0 && item.value.is_null)
                 return invalid(row, &at->children[0]);
-            row->value_count += 1 + item.count;
-            if (row->value_count > BERGY_AVRO_ROW_VALUES_MAX)
-                return bergy_fail(row->err, BERGY_LIMIT, "a row has more than %d values",
-                                  BERGY_AVRO_ROW_VALUES_MAX);
+            BERGY_TRY(count_values(row, item.count));
             BERGY_PUSH(row->arena, &items, item);
         }
     }

@@ -161,6 +161,21 @@ bergy_status bergy_avro_reader_visit(bergy_avro_reader *reader, bergy_avro_visit
     return BERGY_OK;
 }
 
+bool bergy_avro_reader_exceeds(const bergy_avro_reader *reader, uint64_t count)
+{
+    for (bergy_avro_cursor file = reader->file; bergy_avro_remaining(&file) > 0;) {
+        int64_t claimed = bergy_avro_read_long(&file);
+        bergy_avro_read_bytes(&file);
+        bergy_bytes sync = bergy_avro_read_fixed(&file, BERGY_AVRO_SYNC_SIZE);
+        if (claimed < 0 || !bergy_bytes_equal(sync, reader->sync))
+            return false;
+        if ((uint64_t)claimed > count)
+            return true;
+        count -= (uint64_t)claimed;
+    }
+    return false;
+}
+
 void bergy_avro_header_set_long(bergy_json *header, const char *key, int64_t value)
 {
     char text[sizeof "-9223372036854775808"];

@@ -40,6 +40,9 @@ typedef bergy_status bergy_avro_visitor(bergy_avro_cursor *in, void *context, be
 bergy_status bergy_avro_reader_visit(bergy_avro_reader *reader, bergy_avro_visitor *visit,
                                      void *context, bergy_error *err);
 
+/** Whether the blocks claim more than `count` records. It decodes none, and ignores damage. */
+bool bergy_avro_reader_exceeds(const bergy_avro_reader *reader, uint64_t count);
+
 /** For files that are not in memory at once. Its bytes are valid until the next block opens. */
 typedef struct bergy_avro_block {
     bergy_avro_cursor in;
