@@ -93,6 +93,32 @@ TEST(a_bad_footer_is_refused_with_its_cause)
                  "magic");
 }
 
+TEST(a_footer_past_the_limit_is_refused_before_it_is_read)
+{
+    bergy_bytes trailer = {(const uint8_t *)"\0\0\0\x10\0\0\0\0PFA1", BERGY_PUFFIN_TRAILER_SIZE};
+    size_t size;
+    assert_fails(bergy_puffin_footer_size(&size, trailer, INT32_MAX, test_err), BERGY_LIMIT,
+                 "limit of 268435456 bytes");
+}
+
+TEST(a_blob_of_a_terabyte_is_refused_at_the_limit)
+{
+    enum {
+        MIB = 1 << 20
+    };
+    bergy_buffer frame = {.arena = test_arena};
+    bergy_compress(&frame, bergy_compressor_new(test_arena), BERGY_CODEC_ZSTD,
+                   (bergy_bytes){bergy_arena_alloc(test_arena, MIB, 16), 16 * MIB});
+    bergy_buffer stored = {.arena = test_arena};
+    for (int i = 0; i < MIB / 16; i++)
+        bergy_buffer_append(&stored, frame.data, frame.size);
+    bergy_blob blob = {.length = (int64_t)stored.size, .compression_codec = "zstd"};
+    bergy_bytes contents;
+    assert_fails(
+        bergy_blob_decode(&contents, test_arena, &blob, bergy_buffer_bytes(&stored), test_err),
+        BERGY_LIMIT, "limit of 1073741824 bytes");
+}
+
 TEST(lz4_is_refused_by_name)
 {
     bergy_puffin_footer footer;

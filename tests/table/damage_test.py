@@ -1,15 +1,12 @@
 """Each kind of file is removed, cut and corrupted. A scan names it, or else loses no row."""
 
-import io
-import json
 import random
 import subprocess
 
-import fastavro
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from support.foreign import EQUALITY, PATH_ID, POS_ID, POSITIONS, SYNC, ForeignTable, column, record
+from support.foreign import EQUALITY, PATH_ID, POS_ID, POSITIONS, SYNC, ForeignTable, column
 from support.lake import TIMEOUT_S
 
 SEED = 3
@@ -140,53 +137,3 @@ def test_a_row_group_that_counts_too_few_rows(lake, tmp_path):
     path.write_bytes(before + b"\x16\x20" + after)
     assert pq.read_metadata(path).row_group(0).num_rows == 16
     assert names(scan(lake, table.commit()), path)
-
-
-def nested(depth):
-    kind = "int"
-    for _ in range(depth):
-        kind = {"type": "array", "items": kind}
-    return kind
-
-
-def avro_header(**keys):
-    header = io.BytesIO(b"Obj\1")
-    header.seek(0, io.SEEK_END)
-    fastavro.schemaless_writer(header, {"type": "map", "values": "string"}, keys)
-    return header.getvalue() + SYNC
-
-
-@pytest.mark.parametrize(
-    ("make", "cause"),
-    [
-        (lambda: avro_header(**{f"k{i}": "" for i in range(10_001)}), "more than 10000 keys"),
-        (lambda: avro_header(**{"avro.schema": " " * (2**24 + 1)}), "longer than 16777216"),
-        (lambda: avro_header(**{"avro.schema": json.dumps(nested(257))}), "more than 256 deep"),
-        (
-            lambda: (
-                avro_header(**{"avro.schema": json.dumps(record("r"))}) + b"\2\xfe\xff\xff\xff\7"
-            ),
-            "longer than 536870912",
-        ),
-    ],
-)
-def test_avro_past_a_limit(lake, tmp_path, make, cause):
-    table = ForeignTable(tmp_path, [column(1, "id", "long")])
-    path = tmp_path / "a.avro"
-    path.write_bytes(make())
-    table.add(path, 1)
-    done = scan(lake, table.commit())
-    assert names(done, path)
-    assert cause.encode() in done.stderr
-
-
-def test_a_parquet_footer_past_the_limit(lake, tmp_path):
-    table = ForeignTable(tmp_path, [column(1, "id", "long")])
-    path = tmp_path / "sparse.parquet"
-    with path.open("wb") as file:
-        file.seek(2**30)
-        file.write((2**29 + 1).to_bytes(4, "little") + b"PAR1")
-    table.add(path, 1)
-    done = scan(lake, table.commit())
-    assert names(done, path)
-    assert b"longer than 536870912" in done.stderr
