@@ -115,7 +115,8 @@ corpus: programs
 	@$(CTEST) --label-regex corpus
 
 # `make bench CASES=planning SIZE=10 RUNS=3`: see docs/benchmarks.md.
-bench: all
+bench: configure
+	@cmake --build $(BUILD) --target bergy bergy_python
 	@env=$$(scripts/python-env tests/requirements.txt tests/interop/requirements.txt) && \
 	    BERGY=$(abspath $(BUILD))/bergy "$$env/bin/python" -m bench \
 	    --bergy $(BUILD)/bergy $(if $(SIZE),--size $(SIZE)) $(if $(RUNS),--runs $(RUNS)) $(CASES)

@@ -35,7 +35,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def run_case(name: str, bergy: Path, size: float, runs: int) -> None:
     case = importlib.import_module(f"bench.cases.{name}")
-    print(f"## {name.capitalize()}\n", flush=True)
+    print(f"## {name}\n", flush=True)
     # Not in /tmp, which may be memory, where a sync costs nothing.
     CACHE.mkdir(parents=True, exist_ok=True)
     with (

@@ -1,5 +1,6 @@
 """What a case is given: the program, the size of the job, cached data and the peers' tools."""
 
+import csv
 import fcntl
 import hashlib
 import os
@@ -9,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.measure import Command, output_of
+from bench.measure import Command, Worker, output_of
 
 ROOT = Path(__file__).resolve().parent.parent
 PEERS = ROOT / "bench/peers"
@@ -29,6 +30,25 @@ class Bench:
     def scaled(self, count: int) -> int:
         return max(1, round(count * self.size))
 
+    @property
+    def lake(self) -> Path:
+        return self.scratch / "lake"
+
+    def command(self, *words: str | Path) -> Command:
+        """`bergy sql` on the case's lake."""
+        return [self.bergy, "sql", "--lake", self.lake, "--format", "csv", *words]
+
+    def sql(self, statements: str) -> list[list[str]]:
+        """The rows that the statements print, of which one at most may be a query."""
+        return list(csv.reader(output_of(self.command(statements)).splitlines()))[1:]
+
+    def metadata_file(self, table: str) -> str:
+        return self.sql(f"SELECT last(file ORDER BY timestamp) FROM {table}.metadata_log_entries")[0][0]
+
+    def worker(self) -> Worker:
+        """A process that stays up, and has the lake open through the Python package."""
+        return Worker([sys.executable, PEERS / "bergy_worker.py", self.bergy.parent, self.lake])
+
     def bergy_version(self) -> str:
         return output_of([self.bergy, "--version"]).split()[1]
 
@@ -40,6 +60,15 @@ class Bench:
         classes.mkdir(exist_ok=True)
         output_of(["javac", "-Xlint:all", "-Werror", "-cp", path, "-d", classes, source])
         return ["java", "-Dslf4j.internal.verbosity=ERROR", "-cp", path, source.stem]
+
+
+def literal(text: str | Path) -> str:
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def peers_tool(name: str) -> Path:
+    """A program of the packages in peers/requirements.txt, which have their own environment."""
+    return Path(output_of([ROOT / "scripts/python-env", PEERS / "requirements.txt"])) / "bin" / name
 
 
 def cached(name: str, generator: Path, fill: Callable[[Path], object]) -> Path:

@@ -1,16 +1,13 @@
 """Compact 1,000 small files, beside a Trino and a Spark that stay up."""
 
-import sys
-import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from bench.comparison import Comparison, Contender, times_as_fast
-from bench.measure import Sample, output_of, process_cpu_s, process_peak_mb, run_process
-from bench.setting import ROOT, Bench
+from bench.engines import warm_engines
+from bench.measure import Sample, output_of, run_process
+from bench.setting import Bench
 
 ROWS_PER_FILE = 1000
 WARM_UPS = 3
@@ -25,43 +22,24 @@ REWRITE = "CALL system.rewrite_data_files('default.t')"
 
 
 def comparisons(bench: Bench) -> Iterator[Comparison]:
-    sys.path.append(str(ROOT / "tests"))
-    from interop.harness.engines import Spark
-    from interop.harness.trino import Trino
-    from support.lake import Lake
-    from support.server import Server
-
     files = max(bench.scaled(1000), 10)
-    lake = Lake(bench.scratch / "lake")
-    sql = [str(bench.bergy), "sql", "--lake", str(lake.path), "--format", "csv"]
     script = bench.scratch / "fill.sql"
     inserts = (INSERT.format(n * ROWS_PER_FILE, (n + 1) * ROWS_PER_FILE) for n in range(files))
     script.write_text(";\n".join([CREATE, *inserts]))
-    output_of([*sql, "-f", script])
-    start = output_of([*sql, "SELECT snapshot_id FROM t.refs"]).split()[-1]
+    output_of(bench.command("-f", script))
+    [[start]] = bench.sql("SELECT snapshot_id FROM t.refs")
 
     def from_start(compact: Callable[[], Sample]) -> Sample:
-        output_of([*sql, f"CALL system.set_current_snapshot('t', {start})"])
+        bench.sql(f"CALL system.set_current_snapshot('t', {start})")
         sample = compact()
-        return replace(sample, answer=output_of([*sql, CHECK]).split()[-1])
+        return replace(sample, answer=" ".join(bench.sql(CHECK)[0]))
 
-    with ExitStack() as stack:
-        url = stack.enter_context(Server(lake)).url
-        trino = stack.enter_context(closing(Trino(folder(bench, "trino"), for_speed=True)))
-        spark = stack.enter_context(closing(Spark(folder(bench, "spark"), for_speed=True)))
-        catalog = trino.add_catalog(
-            {"iceberg.catalog.type": "rest", "iceberg.rest-catalog.uri": url}
-        )
-        by_trino = partial(trino.sql, catalog, "ALTER TABLE default.t EXECUTE optimize")
-        by_spark = partial(spark.sql, {"type": "rest", "uri": url}, REWRITE)
-        run_ours = partial(from_start, partial(run_process, [*sql, REWRITE]))
+    with warm_engines(bench) as (trino, spark):
+        run_ours = partial(from_start, partial(run_process, bench.command(REWRITE)))
         ours = Contender("Bergy", bench.bergy_version(), run_ours)
         peers = [
-            Contender(name, version, partial(from_start, partial(timed, pid, work)), WARM_UPS)
-            for name, version, pid, work in [
-                ("warm Trino", "434", trino.process.pid, by_trino),
-                ("warm Spark", "4.1.4", child_of(spark.process.pid), by_spark),
-            ]
+            Contender(each.name, each.version, partial(from_start, partial(each.run, sql)), WARM_UPS)
+            for each, sql in [(trino, "ALTER TABLE t EXECUTE optimize"), (spark, REWRITE)]
         ]
         yield Comparison(
             f"Compact {files} files of {ROWS_PER_FILE} rows",
@@ -69,20 +47,3 @@ def comparisons(bench: Bench) -> Iterator[Comparison]:
             [times_as_fast(ours, peer, 5) for peer in peers],
             "Bergy is a new process, and syncs its files. The peers commit through `bergy serve`.",
         )
-
-
-def folder(bench: Bench, name: str) -> Path:
-    (bench.scratch / name).mkdir()
-    return bench.scratch / name
-
-
-def child_of(pid: int) -> int:
-    """PySpark's JVM, which does the work."""
-    return int(output_of(["pgrep", "--parent", str(pid), "java"]))
-
-
-def timed(pid: int, work: Callable[[], object]) -> Sample:
-    cpu_s, start = process_cpu_s(pid), time.perf_counter()
-    work()
-    wall_s = time.perf_counter() - start
-    return Sample("", wall_s, process_cpu_s(pid) - cpu_s, process_peak_mb(pid))

@@ -1,6 +1,7 @@
 """Iceberg's Java library, Spark and Flink. All give rows as `Lake.records` does."""
 
 import json
+import os
 import sys
 from importlib.resources import files
 
@@ -61,6 +62,7 @@ class Spark(Peer):
                 "spark.master": "local[*]",
                 "spark.driver.memory": "4g",
                 "spark.driver.extraJavaOptions": " ".join(jvm_options(folder, for_speed)),
+                "spark.sql.shuffle.partitions": str(4 * os.cpu_count()),
                 "spark.sql.adaptive.enabled": "true",
                 "spark.sql.codegen.wholeStage": "true",
             }

@@ -27,9 +27,11 @@ class Trino(Server):
             "catalog.management": "dynamic",
             "catalog.store": "memory",
         }
+        if for_speed:
+            settings |= {"query.max-memory-per-node": "7GB", "memory.heap-headroom-per-node": "2GB"}
         config = folder / "config.properties"
         config.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
-        options = [*jvm_options(folder, for_speed), "-Xmx4g" if for_speed else "-Xmx2g"]
+        options = [*jvm_options(folder, for_speed), "-Xmx10g" if for_speed else "-Xmx2g"]
         java = [environment / "bin/java", *options, f"-Dconfig={config}"]
         command = [*java, "-cp", f"{home}/lib/*", "io.trino.server.TrinoServer"]
         super().__init__(command, folder, ready="SERVER STARTED")
@@ -41,9 +43,9 @@ class Trino(Server):
         self.sql("system", f"CREATE CATALOG {name} USING iceberg WITH ({pairs})")
         return name
 
-    def sql(self, catalog, *statements, user="test"):
+    def sql(self, catalog, *statements, user="test", schema=None):
         """The last statement's rows, as dictionaries of the client's Python values."""
-        with dbapi.connect(host=LOOPBACK, port=self.port, user=user, catalog=catalog) as session:
+        with dbapi.connect(LOOPBACK, self.port, user, catalog=catalog, schema=schema) as session:
             cursor = session.cursor()
             for statement in statements:
                 rows = cursor.execute(statement).fetchall()
