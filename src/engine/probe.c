@@ -7,22 +7,25 @@
 /*
  * A stand-in is a call of repeat_row(), because DuckDB cannot print a plan that has a table
  * function of ours. It takes no filters, so they stay above it as trees. Its row count tells which
- * it is.
+ * it is, and is more than any table has, so what DuckDB deduces from it holds for the table too.
  */
-#define FIRST_ROW_COUNT INT64_C(7340033)
+#define FIRST_ROW_COUNT (INT64_C(1) << 56)
 
-/* These would reason from the stand-ins' rows, or turn predicates into joins and projections. */
-#define MISLEADING_OPTIMIZERS \
-    "statistics_propagation,in_clause,regex_range,common_subexpressions,common_subplan"
+/* These would turn predicates into joins and projections. */
+#define MISLEADING_OPTIMIZERS                                                                \
+    "in_clause,regex_range,common_subexpressions,common_subplan,compressed_materialization," \
+    "projection_placement"
 
 /* DuckDB fails to print a plan in which an optimiser has moved columns but not their types. */
 #define DISABLED_OPTIMIZERS                                                               \
     MISLEADING_OPTIMIZERS ",column_lifetime,distinct_aggregate_rewrite,common_aggregate," \
                           "aggregate_function_rewriter,aggregate_reuse"
-/* These seldom do so. Without them we learn the filters, but not which columns are needed. */
-#define DISABLED_ON_RETRY                                                                     \
-    DISABLED_OPTIMIZERS ",unused_columns,build_side_probe_side,join_order,projection_pullup," \
-                        "projection_placement"
+/* Joins need statistics_propagation, only because it puts their types right again. */
+#define DISABLED_FOR_JOINS DISABLED_OPTIMIZERS ",build_side_probe_side,join_order"
+#define DISABLED_FOR_ONE_TABLE DISABLED_OPTIMIZERS ",statistics_propagation"
+/* Without these we learn the filters, but not which columns are needed. */
+#define DISABLED_ON_RETRY \
+    DISABLED_FOR_JOINS ",statistics_propagation,unused_columns,projection_pullup"
 
 typedef struct plan_walk {
     bergy_probe *probes;
@@ -116,10 +119,11 @@ static bergy_status ask_for_plan(const bergy_json **out, bergy_arena *arena, ber
 
 /* `*out` is NULL if there is no plan to be had. */
 static bergy_status read_plan(const bergy_json **out, bool *is_utc, bergy_arena *arena,
-                              bergy_engine *engine, const char *sql, bergy_error *err)
+                              bergy_engine *engine, const char *disabled, const char *sql,
+                              bergy_error *err)
 {
     const bergy_json *json;
-    BERGY_TRY(ask_for_plan(&json, arena, engine, DISABLED_OPTIMIZERS, sql, err));
+    BERGY_TRY(ask_for_plan(&json, arena, engine, disabled, sql, err));
     if (bergy_text_equal(bergy_json_get_string(bergy_json_at(json, 1), "error_type"), "internal"))
         BERGY_TRY(ask_for_plan(&json, arena, engine, DISABLED_ON_RETRY, sql, err));
     *is_utc = bergy_json_as_bool(bergy_json_at(json, 0));
@@ -147,7 +151,8 @@ bergy_status bergy_probe_run(bergy_probe *probes, size_t count, bergy_arena *are
     bergy_arena_init(&scratch);
     plan_walk walk = {.probes = probes, .count = count, .arena = arena, .is_plain = true};
     const bergy_json *plan = NULL;
-    bergy_status status = read_plan(&plan, &walk.is_utc, &scratch, engine, sql, err);
+    const char *disabled = count > 1 ? DISABLED_FOR_JOINS : DISABLED_FOR_ONE_TABLE;
+    bergy_status status = read_plan(&plan, &walk.is_utc, &scratch, engine, disabled, sql, err);
     for (size_t i = 0; i < count; i++) {
         probes[i].filter = NULL;
         probes[i].needs_column = BERGY_NEW_ARRAY(arena, bool, width_of(&probes[i]));

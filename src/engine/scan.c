@@ -166,10 +166,8 @@ static bergy_status print_files(bergy_buffer *out, scanner *scan, const bergy_ta
         if (equality)
             bergy_equality_print_columns(out, equality, schema->root, &relations.items[i]);
         BERGY_TRY(print_from(out, scan, &relations.items[i], err));
-        const bergy_task_list *read = &relations.items[i].tasks;
-        if (!relations.items[i].is_uncounted && !equality &&
-            !scan->deleted[read->items[0] - scan->plan->tasks.items])
-            scan->counted += bergy_task_list_row_count(read);
+        if (!relations.items[i].is_uncounted && !equality)
+            scan->counted += bergy_task_list_row_count(&relations.items[i].tasks);
     }
     return BERGY_OK;
 }
@@ -252,6 +250,7 @@ bergy_status bergy_engine_scan(const char **out, bergy_arena *arena, bergy_engin
     scanner scan = {{arena, engine, io, schema, .kind = "data file"}, plan};
     if (options)
         scan.options = *options;
+    scan.table.is_joined = scan.options.is_joined;
     if (scan.options.metadata) {
         scan.table.name_mapping =
             bergy_json_get_string(scan.options.metadata->properties, BERGY_NAME_MAPPING_PROPERTY);
@@ -266,10 +265,11 @@ bergy_status bergy_engine_scan(const char **out, bergy_arena *arena, bergy_engin
         bergy_buffer_print(&rows, " WHERE false");
     }
     bergy_buffer sql = {.arena = arena};
-    for (size_t i = 0; i < scan.outputs.count; i++)
-        bergy_quote(&sql, "%s o%z AS %I", i ? "," : "SELECT", i, scan.outputs.items[i].name);
-    bergy_quote(&sql, " FROM (%s)",
+    bergy_quote(&sql, "SELECT * FROM (%s) AS scan",
                 with_estimate(&scan, bergy_buffer_text(&rows), uncounted_rows(&scan)));
+    for (size_t i = 0; i < scan.outputs.count; i++)
+        bergy_quote(&sql, "%s%I", i ? ", " : " (", scan.outputs.items[i].name);
+    bergy_buffer_put(&sql, ')');
     *out = bergy_buffer_text(&sql);
     return BERGY_OK;
 }

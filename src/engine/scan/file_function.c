@@ -31,11 +31,3 @@ const void *bergy_bind_published(duckdb_bind_info info, const char *kind)
         duckdb_bind_set_error(info, "those files are no longer there");
     return object;
 }
-
-uint64_t bergy_task_list_row_count(const bergy_task_list *tasks)
-{
-    uint64_t count = 0;
-    for (size_t i = 0; i < tasks->count; i++)
-        count += (uint64_t)tasks->items[i]->file.record_count;
-    return count;
-}

@@ -21,6 +21,4 @@ bool bergy_file_function_register(duckdb_connection connection,
 /** What the argument names, which becomes the bind data. If it is NULL, binding has failed. */
 const void *bergy_bind_published(duckdb_bind_info info, const char *kind);
 
-uint64_t bergy_task_list_row_count(const bergy_task_list *tasks);
-
 #endif

@@ -9,10 +9,15 @@
 #include "engine/scan/footers.h"
 #include "engine/suspects.h"
 
+/* Left to itself, DuckDB takes a folder "id=9" for a column, and skips NaN by the bounds. */
+#define SAFE_OPTIONS "hive_partitioning = false, can_have_nan = true"
+
 typedef struct file_group {
     bergy_projection projection;
     bergy_values *paths;
     bergy_task_list tasks;
+    size_t shape_count;
+    bool is_read_by_name;
 } file_group;
 
 typedef struct scanner {
@@ -71,6 +76,7 @@ static bergy_status find_group(file_group **out, scanner *scan, const bergy_spec
     bergy_projection projection;
     BERGY_TRY(bergy_projection_make(&projection, scan->arena, &asked, err));
     *out = group_of(scan, &projection);
+    (*out)->shape_count++;
     bergy_map_put(&scan->groups_by_shape, bergy_buffer_bytes(&scan->key), *out);
     return BERGY_OK;
 }
@@ -88,12 +94,25 @@ static const char *partition_value(bergy_arena *arena, const file_group *group,
     return bergy_relation_constant(arena, field->type, cells, group->tasks.count);
 }
 
-/* Left to itself, DuckDB takes a folder "id=9" for a column, and skips NaN by the bounds. */
 static const char *read_call(bergy_arena *arena, const file_group *group, const bergy_values *paths)
 {
-    return bergy_quote_text(arena,
-                            "read_parquet(%s, hive_partitioning = false, can_have_nan = true, %s)",
+    return bergy_quote_text(arena, "read_parquet(%s, " SAFE_OPTIONS ", %s)",
                             bergy_values_files_sql(paths), group->projection.arguments);
+}
+
+/*
+ * Given a `schema`, DuckDB knows nothing of the files when it orders joins. Without one it takes
+ * our count, and a single file's statistics. Names are as good as ids in files of one schema.
+ */
+static const char *read_by_name(bergy_arena *arena, const file_group *group)
+{
+    uint64_t count = bergy_task_list_row_count(&group->tasks);
+    return bergy_quote_text(
+        arena,
+        "(SELECT %s, file_index, file_row_number FROM read_parquet(%s, " SAFE_OPTIONS
+        ", explicit_cardinality = %D) AS file)",
+        group->projection.renames, bergy_values_files_sql(group->paths),
+        count > INT64_MAX ? INT64_MAX : (int64_t)count);
 }
 
 static const char *select_one(bergy_arena *arena, const void *files, size_t index)
@@ -119,7 +138,8 @@ static void add_suspects(const scanner *scan, const file_group *group)
 static const char *from_of(bergy_arena *arena, const file_group *group)
 {
     const bergy_projection *projection = &group->projection;
-    const char *from = read_call(arena, group, group->paths);
+    const char *from =
+        group->is_read_by_name ? read_by_name(arena, group) : read_call(arena, group, group->paths);
     if (projection->constants.count == 0)
         return from;
     bergy_buffer sql = {.arena = arena};
@@ -157,11 +177,13 @@ static bergy_status add_relations(bergy_relations *out, scanner *scan, const ber
         add_file(scan->arena, group, task, sources.paths.items[i]);
     }
     for (size_t i = 0; i < scan->groups.entries.count; i++) {
-        const file_group *group = scan->groups.entries.items[i].value;
+        file_group *group = scan->groups.entries.items[i].value;
+        group->is_read_by_name =
+            request->is_joined && group->shape_count == 1 && group->projection.renames;
         add_suspects(scan, group);
         BERGY_PUSH(scan->arena, out,
                    (bergy_relation){from_of(scan->arena, group), group->projection.columns,
-                                    group->tasks, .is_uncounted = true});
+                                    group->tasks, .is_uncounted = !group->is_read_by_name});
     }
     if (sources.remote.count == 0)
         return BERGY_OK;

@@ -16,6 +16,8 @@ typedef struct projector {
     bool by_name;
     const bergy_field *int96_micros; /* A field that reads INT96 in each unit, or NULL. */
     const bergy_field *int96_nanos;
+    bergy_buffer renames;
+    bool needs_arguments;
     bergy_error *err;
 } projector;
 
@@ -294,6 +296,15 @@ static const char *member_input(const projector *p, const bergy_stored_field *gr
                           : bergy_quote_text(p->arena, "struct_extract(%s, %L)", input, name);
 }
 
+static void note_column(projector *p, const bergy_stored_field *stored, const char *name,
+                        const reading *read)
+{
+    p->projection->reads[stored->node - p->asked->file->children] = true;
+    p->needs_arguments |= stored->kind != BERGY_STORED_PRIMITIVE;
+    bergy_quote(&p->renames, "%sCAST(file.%I AS %s) AS %I", p->renames.size ? ", " : "",
+                stored->key, read->type, name);
+}
+
 /* `input` is the struct, or NULL for the table. */
 static bergy_status read_members(members *out, projector *p, const bergy_type *type,
                                  const bergy_stored_field *group, const char *input)
@@ -312,7 +323,7 @@ static bergy_status read_members(members *out, projector *p, const bergy_type *t
             request(&out->requested, p, stored, name, &read);
             out->last = read;
             if (!input)
-                p->projection->reads[stored->node - p->asked->file->children] = true;
+                note_column(p, stored, name, &read);
         } else {
             BERGY_TRY(absent_value(&read.value, p, field));
         }
@@ -404,13 +415,27 @@ static bergy_status read_field(reading *out, projector *p, const bergy_field *fi
     }
 }
 
+/* Whether each column keeps its name in DuckDB, and hides no virtual one. */
+static bool has_plain_names(const bergy_stored_field *root)
+{
+    for (size_t i = 0; i < root->field_count; i++) {
+        const char *name = root->fields[i].node->name;
+        if (!*name || !bergy_text_equal(name, root->fields[i].key) ||
+            bergy_text_equal_folded(name, "file_index") ||
+            bergy_text_equal_folded(name, "file_row_number"))
+            return false;
+    }
+    return true;
+}
+
 bergy_status bergy_projection_make(bergy_projection *out, bergy_arena *arena,
                                    const bergy_projection_request *asked, bergy_error *err)
 {
     *out = (bergy_projection){.reads = BERGY_NEW_ARRAY(arena, bool, asked->file->child_count)};
     bergy_stored_schema file;
     BERGY_TRY(bergy_stored_schema_make(&file, arena, asked->file, asked->mapping, err));
-    projector p = {arena, asked, out, .by_name = file.needs_names, .err = err};
+    projector p = {arena,     asked, out, .by_name = file.needs_names, .renames.arena = arena,
+                   .err = err};
     members all;
     BERGY_TRY(read_members(&all, &p, asked->schema->root, &file.root, NULL));
     /* DuckDB takes one unit for the whole file, and nanoseconds end in 2262. */
@@ -420,5 +445,7 @@ bergy_status bergy_projection_make(bergy_projection *out, bergy_arena *arena,
                                       p.int96_nanos ? "int96_as = 'timestamp_ns', " : "",
                                       bergy_buffer_text(&all.requested.entries));
     out->columns = all.values;
+    if (!p.needs_arguments && !p.int96_nanos && !out->is_blind && has_plain_names(&file.root))
+        out->renames = bergy_buffer_text(&p.renames);
     return BERGY_OK;
 }

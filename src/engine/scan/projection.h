@@ -20,6 +20,8 @@ typedef struct bergy_projection {
      * file_row_number.
      */
     const char *arguments;
+    /* A select list that gives the same columns without `arguments`, or NULL if none can. */
+    const char *renames;
     /* The fields whose value is the file's partition's. The caller provides each as p<id>. */
     BERGY_VECTOR(const bergy_field *) constants;
     bergy_strings columns; /* For each of the table's, an expression over those. */

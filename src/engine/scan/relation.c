@@ -63,3 +63,11 @@ const char *bergy_relation_constant(bergy_arena *arena, const bergy_type *type,
     bergy_buffer_print(&list, "], CAST(file_index AS BIGINT) + 1)");
     return varies ? bergy_buffer_text(&list) : first;
 }
+
+uint64_t bergy_task_list_row_count(const bergy_task_list *tasks)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < tasks->count; i++)
+        count += (uint64_t)tasks->items[i]->file.record_count;
+    return count;
+}

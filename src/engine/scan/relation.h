@@ -7,6 +7,8 @@
 
 typedef BERGY_VECTOR(const bergy_task *) bergy_task_list;
 
+uint64_t bergy_task_list_row_count(const bergy_task_list *tasks);
+
 /** What to read from each file. */
 typedef struct bergy_file_request {
     bergy_arena *arena; /* The relations work until it is released. */
@@ -20,6 +22,7 @@ typedef struct bergy_file_request {
     const char *name_mapping; /* The JSON of the table's property, or NULL. */
     const char *kind;         /* For errors: "data file" or "delete file". */
     const char *table_uuid;   /* Or NULL. It keeps tables apart in the cache of remote files. */
+    bool is_joined;           /* As in bergy_scan_options. */
 } bergy_file_request;
 
 /** Files that one table function reads. */

@@ -144,6 +144,8 @@ TEST(only_the_needed_columns_are_asked_for)
         {"SELECT a.id FROM t a SEMI JOIN t b ON a.id = b.id AND a.page.size + length(b.kind) = 25",
          "2", "2 2"},
         {"SELECT max(b.kind) FROM t a FULL JOIN t b ON a.id = b.id", "cherry", "1 2"},
+        {"SELECT max(b.kind) FROM t a, t b, t c WHERE a.id = b.id AND c.seen = b.seen", "cherry",
+         "1 3 1"},
         {"SELECT max(kind) FILTER (id < 3) FROM t", "berry", "2"},
     };
     create_events();
@@ -153,6 +155,14 @@ TEST(only_the_needed_columns_are_asked_for)
     const char *on = "ON a.id = b.id AND a.page.size + length(b.kind) = 25";
     assert_string_equal(run_sql("SELECT a.id FROM (FROM t LIMIT 9) a SEMI JOIN t b %s", on), "2");
     assert_string_equal(run_sql("SELECT a.id FROM t a SEMI JOIN (FROM t LIMIT 9) b %s", on), "2");
+}
+
+TEST(a_join_is_not_planned_for_fewer_rows_than_it_has)
+{
+    run_sql(
+        "CREATE TABLE t AS SELECT 1 AS id FROM range(8000000); CREATE TABLE u AS SELECT 1 AS k");
+    assert_rows("SELECT id FROM t, u GROUP BY id HAVING count(*) > 7999999", "1");
+    assert_rows("SELECT id, k FROM (FROM t OFFSET 7999999), u", "1|1");
 }
 
 TEST(counting_opens_no_data_file)
