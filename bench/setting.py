@@ -43,7 +43,8 @@ class Bench:
         return list(csv.reader(output_of(self.command(statements)).splitlines()))[1:]
 
     def metadata_file(self, table: str) -> str:
-        return self.sql(f"SELECT last(file ORDER BY timestamp) FROM {table}.metadata_log_entries")[0][0]
+        [[file]] = self.sql(f"SELECT max_by(file, timestamp) FROM {table}.metadata_log_entries")
+        return file
 
     def worker(self) -> Worker:
         """A process that stays up, and has the lake open through the Python package."""

@@ -15,7 +15,7 @@ from bench.setting import PEERS, Bench, literal
 
 VALUES = "VALUES " + ", ".join(f"({i}, 'name {i}')" for i in range(10))
 CREATE = "CREATE TABLE {} (id BIGINT, name STRING)"
-TRINO_WARM_UPS = 10
+TRINO_WARM_UPS = 40
 
 
 def fill(bench: Bench, tables: list[str], snapshots: int) -> None:

@@ -38,7 +38,9 @@ def comparisons(bench: Bench) -> Iterator[Comparison]:
         run_ours = partial(from_start, partial(run_process, bench.command(REWRITE)))
         ours = Contender("Bergy", bench.bergy_version(), run_ours)
         peers = [
-            Contender(each.name, each.version, partial(from_start, partial(each.run, sql)), WARM_UPS)
+            Contender(
+                each.name, each.version, partial(from_start, partial(each.run, sql)), WARM_UPS
+            )
             for each, sql in [(trino, "ALTER TABLE t EXECUTE optimize"), (spark, REWRITE)]
         ]
         yield Comparison(

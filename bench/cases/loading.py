@@ -40,7 +40,7 @@ def comparisons(bench: Bench) -> Iterator[Comparison]:
         "CSV": tpch.source_files(bench.size, "csv", ["lineitem"]) / "lineitem.csv",
     }
     for kind, source in sources.items():
-        commands = {
+        commands: dict[str, Command] = {
             "CREATE TABLE AS": bench.command(f"CREATE TABLE lineitem AS FROM {literal(source)}"),
             "bergy load": [bench.bergy, "--lake", bench.lake, "load", "lineitem", source],
         }
@@ -53,5 +53,5 @@ def comparisons(bench: Bench) -> Iterator[Comparison]:
             f"From {kind}, at scale {bench.size:g}",
             (duckdb, *ours),
             [within_times(each, duckdb, 1.15) for each in ours],
-            "All write zstd. Bergy's time includes its start, and syncing to disk; DuckDB's neither.",
+            "All write zstd. Only Bergy's times include a start, and syncing to disk.",
         )

@@ -20,7 +20,7 @@ OTHER_WAYS = {
     "Bergy, deletion vectors": "'format-version' = '3'",
     "Bergy, copy-on-write": "'write.merge.mode' = 'copy-on-write'",
 }
-TRINO_WARM_UPS = 5
+TRINO_WARM_UPS = 10
 
 
 def on_new_table(bench: Bench, rows: int, properties: str, merge: Callable[[], Sample]) -> Sample:

@@ -20,7 +20,12 @@ def comparisons(bench: Bench) -> Iterator[Comparison]:
     rows = bench.scaled(1_000_000)
     bench.sql(f"""CREATE TABLE t AS SELECT i AS id, 'name ' || i AS name,
         CAST(hash(i) % 100000 AS BIGINT) AS amount FROM range({rows}) r(i)""")
-    python: Command = [sys.executable, PEERS / "sum_pyiceberg.py", bench.metadata_file("t"), "amount"]
+    python: Command = [
+        sys.executable,
+        PEERS / "sum_pyiceberg.py",
+        bench.metadata_file("t"),
+        "amount",
+    ]
     ours = Contender("Bergy", bench.bergy_version(), partial(by_bergy, bench))
     peer = Contender("PyIceberg", version("pyiceberg"), partial(run_process, python))
     yield Comparison(

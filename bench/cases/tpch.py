@@ -39,7 +39,9 @@ def beside_duckdb(bench: Bench, queries: Sequence[str]) -> Iterator[Comparison]:
             extension.ask(json.dumps([f"CREATE VIEW {table} AS FROM {scan}"]))
         expected = json.loads(bare.ask(json.dumps(queries)).answer)
         ours, duckdb, iceberg = (
-            Contender(name, its_version, partial(tpch.ask, worker, queries, expected, name), warm_ups)
+            Contender(
+                name, its_version, partial(tpch.ask, worker, queries, expected, name), warm_ups
+            )
             for name, its_version, worker, warm_ups in [
                 ("Bergy", bench.bergy_version(), bergy, 1),
                 ("DuckDB on the bare files", version("duckdb"), bare, 0),
@@ -75,7 +77,9 @@ def with_deletes(bench: Bench, queries: Sequence[str]) -> Iterator[Comparison]:
             worker.ask(json.dumps([f"USE {schema}"]))
         expected = json.loads(live.ask(json.dumps(queries)).answer)
         clean, *others = (
-            Contender(name, bench.bergy_version(), partial(tpch.ask, each, queries, expected, name), 0)
+            Contender(
+                name, bench.bergy_version(), partial(tpch.ask, each, queries, expected, name), 0
+            )
             for name, each in [
                 ("no deletes", live),
                 ("position deletes", positions),

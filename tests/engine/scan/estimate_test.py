@@ -5,13 +5,16 @@ import pytest
 from support.foreign import EQUALITY, ForeignTable, column
 
 FIELDS = [(1, "k", pa.int64()), (2, "v", pa.int64())]
-ROWS = [{"k": i, "v": i} for i in range(2000)]
+ROWS = [{"k": i, "v": i * 1000} for i in range(2000)]
 
 
 def register(lake, tmp_path, name, kind, rows):
     table = ForeignTable(tmp_path / name, [column(1, "k", "long"), column(2, "v", "long")])
     if kind == "avro":
         table.add_avro("data.avro", [(1, "k", "long"), (2, "v", "long")], rows)
+    elif kind == "two schemas":
+        table.add_parquet("data.parquet", FIELDS, rows[1:])
+        table.add_parquet("other.parquet", [*FIELDS, (3, "dropped", pa.int64())], rows[:1])
     else:
         data = table.add_parquet("data.parquet", FIELDS, rows)
     if kind == "positions":
@@ -33,12 +36,19 @@ def builds_on_small(lake, query):
     return max(big) < min(small)
 
 
-BIG, SMALL = "(FROM big WHERE v < 7771) b", "(FROM small WHERE v < 7772) s"
+BIG, SMALL = "(FROM big WHERE v <> 7771) b", "(FROM small WHERE v <> 7772) s"
 
 
 @pytest.mark.parametrize(
     ("big", "small"),
-    [("parquet", "parquet"), ("parquet", "avro"), ("avro", "parquet"), ("positions", "avro")],
+    [
+        ("parquet", "parquet"),
+        ("parquet", "avro"),
+        ("avro", "parquet"),
+        ("positions", "avro"),
+        ("two schemas", "parquet"),
+        ("parquet", "two schemas"),
+    ],
 )
 def test_the_smaller_table_is_built_in_either_order(lake, tmp_path, big, small):
     register(lake, tmp_path, "big", big, ROWS)
@@ -64,11 +74,12 @@ def test_equality_deletes_are_built_and_not_the_data(lake, tmp_path):
     assert "Join Type: ANTI" in join
 
 
-def test_filters_still_reach_the_files(lake, tmp_path):
-    register(lake, tmp_path, "big", "parquet", ROWS)
+@pytest.mark.parametrize(("kind", "column"), [("parquet", "v"), ("two schemas", "c2")])
+def test_filters_still_reach_the_files(lake, tmp_path, kind, column):
+    register(lake, tmp_path, "big", kind, ROWS)
     plan = "\n".join(explain(lake, "SELECT k FROM big JOIN range(5) r(k) USING (k) WHERE v < 77"))
-    assert "Filters: c2 < 77" in plan
-    assert "~2,000 rows" in plan
+    assert f"Filters: {column} < 77" in plan
+    assert "~2,000 rows" in "\n".join(explain(lake, "SELECT k FROM big, range(5)"))
 
 
 def test_a_query_without_a_join_has_no_estimate(lake, tmp_path):
