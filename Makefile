@@ -109,6 +109,12 @@ fuzz:
 	    $(if $(SEED),$(FUZZED)/seeded -seed=$(SEED),$(FUZZED)/runs) \
 	    $(if $(RUNS),-runs=$(RUNS),-max_total_time=$(SECONDS)) $(TARGETS)
 
+# A long mixed load with kills: see docs/hardening.md. `make soak MINUTES=0.5 SEED=2` is a short one.
+.PHONY: soak
+MINUTES = 20
+soak: all
+	@export SOAK_MINUTES=$(MINUTES) SOAK_SEED=$(or $(SEED),1) && $(PYTEST) --capture=no tests/soak
+
 # Reads files that other engines wrote. They are not in this repository: see CONTRIBUTING.md.
 corpus: programs
 	@test -d "$$BERGY_CORPUS" || { echo "set BERGY_CORPUS to the corpus's folder" >&2; exit 1; }
