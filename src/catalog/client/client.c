@@ -130,12 +130,22 @@ static bergy_status fail_refused(int status, const bergy_json *body, bergy_error
                       message ? message : "");
 }
 
+/* A catalog may also answer 409 to a repeat while it is still at work on the first attempt. */
+static bool is_final_conflict(const bergy_http_reply *reply, const bergy_json *body)
+{
+    const char *type = bergy_json_get_string(bergy_json_get(body, "error"), "type");
+    return reply->status == 409 && !bergy_http_header_get(&reply->headers, "Retry-After") &&
+           (bergy_text_equal(type, "CommitFailedException") ||
+            bergy_text_equal(type, "AlreadyExistsException") ||
+            bergy_text_equal(type, "NamespaceNotEmptyException"));
+}
+
 /* A catalog that takes keys repeats its verdict on the first attempt; a gateway's 401 is none. */
-static bool is_undecided(const bergy_http_reply *reply, bergy_status status)
+static bool is_undecided(const bergy_http_reply *reply, const bergy_json *body, bergy_status status)
 {
     if (status == BERGY_IO && (reply->status >= 500 || reply->status == 408))
         return true;
-    return reply->is_in_doubt && status != BERGY_CONFLICT;
+    return reply->is_in_doubt && !is_final_conflict(reply, body);
 }
 
 static bergy_status exchange(const bergy_json **out, bergy_client *client, bergy_arena *arena,
@@ -151,7 +161,7 @@ static bergy_status exchange(const bergy_json **out, bergy_client *client, bergy
     if (status == BERGY_OK && (reply.status < 200 || reply.status > 299))
         status = fail_refused(reply.status, body, err);
     *out = body;
-    if (status != BERGY_OK && request->changes && is_undecided(&reply, status))
+    if (status != BERGY_OK && request->changes && is_undecided(&reply, body, status))
         return bergy_fail(err, BERGY_COMMIT_UNKNOWN, "%s", err->message);
     if (status == BERGY_OK && !request->changes && bergy_json_kind_of(body) != BERGY_JSON_OBJECT)
         return bergy_fail(err, BERGY_CORRUPT, "the REST catalog's answer is not a JSON object");

@@ -50,6 +50,37 @@ def test_a_commit_in_doubt_keeps_its_files_for_when_it_arrives(client, gateway, 
     assert rows(lake) == [1, 2]
 
 
+@pytest.mark.parametrize(
+    "in_progress",
+    [
+        Reply(409, b'{"error": {"type": "request_in_progress"}}'),
+        Reply(409, b'{"error": {"type": "CommitFailedException"}}', {"Retry-After": "0"}),
+    ],
+)
+def test_a_repeat_that_meets_its_first_attempt_keeps_the_files(
+    client, gateway, lake, server, in_progress
+):
+    held = []
+
+    def hold(request):
+        if request.command != "POST":
+            return None
+        held.append((request.path, request.body))
+        return Reply(504) if len(held) == 1 else in_progress
+
+    gateway.intercept = hold
+    message = client.error("INSERT INTO t VALUES (2)")
+    assert server.request("POST", *held[0]).status == 200
+    assert rows(lake) == [1, 2]
+    assert "may or may not have been made" in message
+
+
+def test_a_repeat_that_was_overtaken_runs_again(client, gateway, lake):
+    gateway.on_commit("503", lambda: lake.sql("UPDATE t SET n = n + 10"))
+    client.sql("UPDATE t SET n = n * 2")
+    assert rows(lake) == [22]
+
+
 def test_a_commit_that_a_proxy_sends_twice_is_made_once(client, gateway, lake, server):
     gateway.config = KEYLESS
 
