@@ -116,8 +116,11 @@ static bergy_status commit(bergy_txn *txn, const bergy_table *table, const char 
     if (!object)
         return bergy_fail(err, BERGY_CONFLICT, "table \"%s\" was dropped or renamed",
                           bergy_name_text(arena, table->name));
-    self->append =
-        bergy_append_new(arena, bergy_txn_io(txn), table->metadata, &self->files, NULL, NULL);
+    /*
+     * Not the transaction's storage: a commit trusts what was written through that, but these files
+     * may be older than a collection that has condemned them.
+     */
+    self->append = bergy_append_new(arena, table->io, table->metadata, &self->files, NULL, NULL);
     bergy_txn_on_finish(txn, clean, self);
     BERGY_TRY(bergy_txn_change_table(txn, table->name, apply, self, err));
     size_t count = self->files.count;

@@ -5,9 +5,11 @@
 #include <utime.h>
 
 #include "base/system.h"
+#include "bergy/bergy.h"
 #include "catalog/collect/record.h"
 #include "catalog/refs.h"
 #include "format/table_change.h"
+#include "support/catalog.h"
 #include "support/garbage.h"
 
 #define TEXT(...) bergy_text_format(test_arena, __VA_ARGS__)
@@ -358,6 +360,49 @@ TEST(a_branch_made_at_any_moment_is_whole_or_refused)
         }
     }
     assert_true(made > 0 && refused > 0);
+}
+
+static bergy_status append_file(bergy_lake *lake, const char *path)
+{
+    bergy_table *table;
+    assert_ok(bergy_table_load(&table, lake, (const char *[]){"t", NULL}, NULL, test_err));
+    bergy_status status =
+        bergy_table_append_files(table, TEXT("[{\"file-path\": \"%s\"}]", path), NULL, test_err);
+    bergy_table_free(table);
+    return status;
+}
+
+/* Deleting is the second half of a run. The first try leaves the lake aware of the run. */
+static bergy_status append_while_deleting(double done, void *orphan, bergy_error *err)
+{
+    bergy_lake *lake;
+    (void)err;
+    if (done < 0.5)
+        return BERGY_OK;
+    assert_ok(bergy_lake_open(&lake, test_lake(), NULL, test_err));
+    bergy_status first = append_file(lake, orphan);
+    bergy_status second = append_file(lake, orphan);
+    bergy_lake_free(lake);
+    assert_int_equal(first, BERGY_CONFLICT);
+    assert_fails(second, BERGY_CONFLICT, "is being deleted");
+    return BERGY_OK;
+}
+
+TEST(a_condemned_file_cannot_be_appended)
+{
+    create("");
+    run_sql(EXPIRE_ALL("t"));
+    char *orphan = TEXT("%s/data/late.parquet", folder_of_t());
+    test_write_file(orphan, test_read_file(test_files_in(folder_of_t(), ".parquet").items[0]));
+    const bergy_object *table;
+    assert_ok(bergy_txn_find(&table, test_begin(test_catalog()), T, BERGY_OBJECT_TABLE, test_err));
+    bergy_collection result;
+    bergy_collect_options options = {&table->id, 1, .takes_orphans = true,
+                                     .progress = append_while_deleting, .context = orphan};
+    assert_ok(bergy_collect(&result, test_catalog(), test_arena, options, test_err));
+    assert_false(exists(orphan));
+    assert_rows("FROM t", "1");
+    test_assert_sound();
 }
 
 TEST(a_run_stopped_at_any_moment_is_finished_by_the_next)
