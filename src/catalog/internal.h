@@ -36,7 +36,7 @@ typedef struct bergy_tracker {
     bergy_io *io;
     pthread_mutex_t lock;
     bergy_arena arena;
-    bergy_strings files;
+    bergy_map files; /* By location. The value is NULL once the file is removed. */
 } bergy_tracker;
 
 /** A staged object. The keys of its name and of its id may share one. */

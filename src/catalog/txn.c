@@ -12,10 +12,11 @@ static bergy_status track(const char *location, bergy_io_call call, void *contex
 {
     (void)err;
     bergy_tracker *tracker = context;
-    if (call != BERGY_IO_CALL_CREATE && call != BERGY_IO_CALL_PUBLISH)
+    bool is_new = call == BERGY_IO_CALL_CREATE || call == BERGY_IO_CALL_PUBLISH;
+    if (!is_new && call != BERGY_IO_CALL_REMOVE)
         return BERGY_OK;
     pthread_mutex_lock(&tracker->lock);
-    BERGY_PUSH(&tracker->arena, &tracker->files, bergy_text_copy(&tracker->arena, location));
+    bergy_map_put(&tracker->files, bergy_bytes_of(location), is_new ? tracker : NULL);
     pthread_mutex_unlock(&tracker->lock);
     return BERGY_OK;
 }
@@ -31,6 +32,7 @@ static void open_tracker(bergy_tracker *tracker, bergy_txn *txn)
 {
     pthread_mutex_init(&tracker->lock, NULL);
     bergy_arena_init(&tracker->arena);
+    tracker->files.arena = &tracker->arena;
     tracker->io = bergy_io_proxy(&txn->arena, txn->catalog->io,
                                  (bergy_io_hooks){.after = track, .context = tracker});
     bergy_arena_defer(&txn->arena, close_tracker, tracker);
@@ -40,9 +42,12 @@ static void open_tracker(bergy_tracker *tracker, bergy_txn *txn)
 static void remove_files(bergy_tracker *tracker, bergy_io *io)
 {
     bergy_error ignored;
-    for (size_t i = 0; i < tracker->files.count; i++)
-        (void)bergy_io_remove(io, tracker->files.items[i], &ignored);
-    tracker->files.count = 0;
+    for (size_t i = 0; i < tracker->files.entries.count; i++) {
+        bergy_map_entry *file = &tracker->files.entries.items[i];
+        if (file->value)
+            (void)bergy_io_remove(io, (const char *)file->key.data, &ignored);
+        file->value = NULL;
+    }
 }
 
 void bergy_txn_remove_attempt_files(bergy_txn *txn)

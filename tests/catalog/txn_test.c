@@ -159,6 +159,32 @@ TEST(a_conflict_undoes_every_step_and_removes_the_files)
     assert_int_equal(count_files(catalog), 2);
 }
 
+static bergy_status count_removal(const char *location, bergy_io_call call, void *count,
+                                  bergy_error *err)
+{
+    (void)location;
+    (void)err;
+    *(int *)count += call == BERGY_IO_CALL_REMOVE;
+    return BERGY_OK;
+}
+
+TEST(a_file_that_its_writer_removed_is_not_removed_again)
+{
+    int removals = 0;
+    bergy_io_hooks hooks = {.after = count_removal, .context = &removals};
+    bergy_catalog *catalog = test_open_catalog((bergy_catalog_options){
+        .lake = test_folder(), .io = bergy_io_proxy(test_arena, bergy_io_local(), hooks)});
+    const char *list = bergy_location_join(test_arena, bergy_catalog_warehouse(catalog), "list");
+    bergy_txn *txn;
+    assert_ok(bergy_txn_begin(&txn, catalog, NULL, test_err));
+    write_data_file(txn);
+    assert_ok(bergy_io_create(bergy_txn_io(txn), list, bergy_bytes_of("files"), test_err));
+    assert_ok(bergy_io_remove(bergy_txn_io(txn), list, test_err));
+    bergy_txn_free(txn);
+    assert_int_equal(removals, 2);
+    assert_int_equal(count_files(catalog), 0);
+}
+
 TEST(one_of_two_creations_wins)
 {
     bergy_catalog *catalog = open_lake(test_folder());

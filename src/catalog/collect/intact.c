@@ -300,8 +300,11 @@ static bergy_status add_draft(guard *self, bergy_txn *txn, const bergy_draft *dr
 
 static void trust(guard *self, const bergy_tracker *tracker)
 {
-    for (size_t i = 0; i < tracker->files.count; i++)
-        bergy_map_put(&self->trusted, bergy_bytes_of(tracker->files.items[i]), NULL);
+    for (size_t i = 0; i < tracker->files.entries.count; i++) {
+        const bergy_map_entry *file = &tracker->files.entries.items[i];
+        if (file->value)
+            bergy_map_put(&self->trusted, file->key, NULL);
+    }
 }
 
 bergy_status bergy_intact_drafts(bergy_txn *txn, int64_t epoch, bergy_error *err)
