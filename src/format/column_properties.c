@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "format/name_mapping.h"
 
 static const char *const PREFIXES[] = {
     "write.metadata.metrics.column.",         "write.parquet.bloom-filter-enabled.column.",
@@ -74,16 +75,10 @@ static bergy_status follow_mapping(bergy_json *updates, bergy_arena *arena,
                                    const bergy_metadata *base, const bergy_schema *schema,
                                    bergy_error *err)
 {
-    const char *text = bergy_json_get_string(base->properties, BERGY_NAME_MAPPING_PROPERTY);
-    bergy_json *before = NULL;
-
-    if (!text)
+    const bergy_name_mapping *before;
+    BERGY_TRY(bergy_name_mapping_of(&before, arena, base->properties, err));
+    if (!before)
         return BERGY_OK;
-    if (bergy_json_parse(&before, arena, bergy_bytes_of(text), err))
-        return bergy_wrap(err, "property \"%s\"", BERGY_NAME_MAPPING_PROPERTY);
-    if (bergy_json_kind_of(before) != BERGY_JSON_ARRAY)
-        return bergy_fail(err, BERGY_INVALID, "property \"%s\" must be a JSON array",
-                          BERGY_NAME_MAPPING_PROPERTY);
 
     bergy_json *after = bergy_json_deep_copy(arena, before);
     map_new_names(after, schema->root, base->schema);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "format/column_properties.h"
 #include "format/metrics.h"
+#include "format/name_mapping.h"
 
 #define WORDS(...)                 \
     .words = (const char *const[]) \
@@ -88,17 +89,6 @@ static bergy_status check_rule(bergy_arena *arena, const struct rule *rule, cons
                       value);
 }
 
-static bergy_status check_name_mapping(bergy_arena *arena, const char *value, bergy_error *err)
-{
-    bergy_json *mapping = NULL;
-
-    if (bergy_json_parse(&mapping, arena, bergy_bytes_of(value), err) ||
-        bergy_json_kind_of(mapping) != BERGY_JSON_ARRAY)
-        return bergy_fail(err, BERGY_INVALID, "property \"%s\" must be a JSON array",
-                          BERGY_NAME_MAPPING_PROPERTY);
-    return BERGY_OK;
-}
-
 bergy_status bergy_property_check(bergy_arena *arena, const char *key, const char *value,
                                   bergy_error *err)
 {
@@ -116,8 +106,9 @@ bergy_status bergy_property_check(bergy_arena *arena, const char *key, const cha
         if (strcmp(key, RULES[i].key) == 0)
             return check_rule(arena, &RULES[i], value, err);
     }
+    const bergy_name_mapping *mapping;
     if (strcmp(key, BERGY_NAME_MAPPING_PROPERTY) == 0)
-        return check_name_mapping(arena, value, err);
+        return bergy_name_mapping_parse(&mapping, arena, value, err);
     if (strcmp(key, "write.metadata.metrics.default") == 0 ||
         bergy_text_starts_with(key, "write.metadata.metrics.column."))
         return bergy_metrics_check_mode(arena, key, value, err);

@@ -172,6 +172,13 @@ def test_a_file_that_does_not_fit_adds_nothing(lake, source):
     assert lake.files() == before and (source / "p=1/good").exists()
 
 
+def test_a_mapping_that_no_scan_could_use_is_refused(lake):
+    lake.sql("CREATE TABLE t AS SELECT 1 AS id")
+    statement = "ALTER TABLE t SET TBLPROPERTIES ('schema.name-mapping.default' = '[1]')"
+    assert "an array of field mappings" in lake.error(statement)
+    assert lake.sql("FROM t") == [(1,)]
+
+
 def test_a_name_stays_with_the_column_that_had_it(lake, source):
     write(source / "a", {"id": [1], "v": [2]})
     write(source / "b", {"id": [3], "v": [4]})
