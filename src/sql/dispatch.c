@@ -11,6 +11,7 @@
 #include "sql/change/statements.h"
 #include "sql/copy.h"
 #include "sql/insert.h"
+#include "sql/query.h"
 #include "sql/refs/merge.h"
 #include "sql/refs/statements.h"
 #include "sql/schedule/statements.h"
@@ -226,6 +227,13 @@ static const form *find_form(const bergy_parser *parser)
     return found;
 }
 
+/* What MERGE needs depends on its clauses. */
+static bool changes_rows(const form *chosen)
+{
+    return chosen->handler == bergy_sql_merge ||
+           (chosen->needs & (BERGY_MAY_INSERT | BERGY_MAY_UPDATE | BERGY_MAY_DELETE));
+}
+
 bergy_status bergy_dispatch(bergy_statement *statement, bergy_error *err)
 {
     const form *found = find_form(statement->parser);
@@ -233,7 +241,8 @@ bergy_status bergy_dispatch(bergy_statement *statement, bergy_error *err)
         return refuse(statement->parser, err);
     const char *action = found->handler == bergy_sql_select ? "SELECT" : found->keywords;
     BERGY_TRY(bergy_rule_apply(statement, action, found->needs, err));
-    return found->handler(statement, err);
+    BERGY_TRY(found->handler(statement, err));
+    return changes_rows(found) ? bergy_query_consume_streams(statement, err) : BERGY_OK;
 }
 
 static void add_keywords(bergy_strings *out, bergy_map *seen, const char *text)

@@ -172,11 +172,8 @@ static void trace_error(bergy_session *session, bergy_error *err)
 
 static bergy_status dispatch(bergy_statement *statement, void *context, bergy_error *err)
 {
-    static const char *const writes[] = {"INSERT", "UPDATE", "DELETE", "MERGE", NULL};
     (void)context;
-    bool is_write = bergy_parser_peek_any(statement->parser, writes);
-    BERGY_TRY(bergy_dispatch(statement, err));
-    return is_write ? bergy_query_consume_streams(statement, err) : BERGY_OK;
+    return bergy_dispatch(statement, err);
 }
 
 typedef struct job {

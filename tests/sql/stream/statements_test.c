@@ -52,6 +52,24 @@ TEST(an_append_only_stream_has_every_insert)
     assert_rows(CHANGES, "6|f|INSERT");
 }
 
+TEST(a_write_that_starts_with_a_with_clause_consumes_it)
+{
+    static const char *const writes[] = {
+        "INSERT INTO sink FROM c",
+        "INSERT OVERWRITE sink FROM c",
+        "UPDATE sink SET k = (SELECT max(k) FROM c)",
+        "MERGE INTO sink USING c ON sink.k = c.k WHEN NOT MATCHED THEN INSERT VALUES (c.k)",
+        "DELETE FROM sink WHERE k IN (FROM c)",
+    };
+    start(V2, "");
+    for (size_t i = 0; i < BERGY_COUNT(writes); i++) {
+        run_sql("INSERT INTO t VALUES (4, 'd'); WITH c AS (FROM s) FROM c");
+        assert_rows("SELECT count(*) FROM s", "1");
+        run_sql("WITH c AS (SELECT k FROM s) %s", writes[i]);
+        assert_rows("SELECT count(*) FROM s", "0");
+    }
+}
+
 TEST(initial_rows_come_once)
 {
     start(V2, "APPEND_ONLY = TRUE SHOW_INITIAL_ROWS = TRUE");
