@@ -1,5 +1,7 @@
 #include "sql/lexer.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -157,9 +159,26 @@ bergy_token bergy_token_next(const char *text, size_t offset)
     return token_between(text, BERGY_TOKEN_END, at, at);
 }
 
-static char escaped(char letter)
+/* Take at most `size` of `digits`. A zero byte would end the text, so it gives a byte of no UTF-8.
+ */
+static char take_byte(const char **at, const char *digits, size_t size, int base)
+{
+    char number[4] = "";
+    for (size_t i = 0; i < size && **at && strchr(digits, **at); i++)
+        number[i] = *(*at)++;
+    uint8_t byte = (uint8_t)strtoul(number, NULL, base);
+    return (char)(byte ? byte : UINT8_MAX);
+}
+
+/* Take what follows a backslash. It must mean what it does to DuckDB, which reads some literals. */
+static char take_escape(const char **at)
 {
     static const char letters[] = "bfnrt";
+    if (**at >= '0' && **at <= '7')
+        return take_byte(at, "01234567", 3, 8);
+    char letter = *(*at)++;
+    if (letter == 'x' && isxdigit((uint8_t) * *at))
+        return take_byte(at, "0123456789abcdefABCDEF", 2, 16);
     const char *known = strchr(letters, letter);
     if (!known)
         return letter;
@@ -179,13 +198,12 @@ const char *bergy_token_value(bergy_arena *arena, const char *text, bergy_token 
     bool backslashes = *at != *end;
     char *value = BERGY_NEW_ARRAY(arena, char, token.size);
     char *out = value;
-    for (at += 1 + backslashes; at < end; at++) {
-        if (backslashes && *at == '\\') {
-            *out++ = escaped(*++at);
-        } else {
-            *out++ = *at;
-            at += *at == *end;
-        }
+    for (at += 1 + backslashes; at < end;) {
+        char next = *at++;
+        at += next == *end;
+        if (backslashes && next == '\\')
+            next = take_escape(&at);
+        *out++ = next;
     }
     return value;
 }

@@ -20,6 +20,10 @@ static bergy_status check_token(const bergy_parser *parser, bergy_error *err)
     }
     if (!bergy_utf8_is_valid((bergy_bytes){(const uint8_t *)start, token.size}))
         return bergy_parser_fail(parser, err, BERGY_INVALID, "this text is not valid UTF-8");
+    if (token.kind == BERGY_TOKEN_STRING && (*start == 'e' || *start == 'E') &&
+        !bergy_utf8_is_valid(bergy_bytes_of(bergy_token_value(parser->arena, parser->text, token))))
+        return bergy_parser_fail(parser, err, BERGY_INVALID,
+                                 "this string's escapes give a zero byte, or are not valid UTF-8");
     if (token.kind == BERGY_TOKEN_QUOTED && token.size == 2)
         return bergy_parser_fail(parser, err, BERGY_INVALID,
                                  "a name cannot be empty; strings take single quotes");

@@ -58,3 +58,19 @@ TEST(a_nested_variant_is_refused_by_name)
     assert_sql_fails("INSERT INTO t VALUES ({'a': 1::VARIANT})", "\"s.a\" is not supported");
     assert_sql_fails("INSERT INTO u VALUES ([1::VARIANT])", "\"l.element\" is not supported");
 }
+
+TEST(an_escape_string_is_stored_as_a_query_reads_it)
+{
+    static const char *const texts[] = {
+        "\\b\\f\\n\\r\\t\\v\\q", "\\x4\\x4G\\xg\\x414\\X41\\x", "\\7\\18\\8\\1011\\501",
+        "\\xC3\\xa9\\303\\251",  "\\u0041\\\\x41\\'a''",
+    };
+    run_sql("CREATE TABLE t (s STRING)");
+    for (size_t i = 0; i < BERGY_COUNT(texts); i++)
+        assert_string_equal(
+            run_sql("INSERT OVERWRITE t VALUES (E'%s'); SELECT hex(s) FROM t", texts[i]),
+            run_sql("SELECT hex(E'%s')", texts[i]));
+    assert_sql_fails("INSERT INTO t VALUES (E'a\\0b')", "zero byte");
+    assert_sql_fails("INSERT INTO t VALUES (E'\\400')", "zero byte");
+    assert_sql_fails("COMMENT ON TABLE t IS e'\\xC3'", "not valid UTF-8");
+}
