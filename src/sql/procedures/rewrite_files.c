@@ -3,6 +3,7 @@
 
 #include "sql/compact/compaction.h"
 #include "sql/procedures/procedure.h"
+#include "sql/query/allow.h"
 #include "sql/table/term.h"
 #include "sql/where.h"
 
@@ -26,20 +27,28 @@ enum {
     Z_COLUMNS_MAX = 16
 };
 
+static bergy_status parse_filter(bergy_where *out, const bergy_invocation *call, const char *text,
+                                 bergy_error *err)
+{
+    bergy_statement *statement = call->statement;
+    const bergy_argument *table = &call->arguments[0];
+    bergy_parser *parser = BERGY_NEW(statement->arena, bergy_parser);
+    bergy_engine *engine;
+    BERGY_TRY(bergy_statement_engine(&engine, statement, err));
+    BERGY_TRY(bergy_parser_open_text(parser, statement->arena, text, err));
+    bergy_span condition = bergy_parser_rest(parser);
+    BERGY_TRY(bergy_allow_expression(statement, condition, err));
+    return bergy_where_read(out, statement->arena, engine, table->metadata->schema,
+                            bergy_name_last(table->table), condition, err);
+}
+
 static bergy_status read_filter(bergy_compaction *out, const bergy_invocation *call,
                                 const char *text, bergy_error *err)
 {
     if (!text)
         return BERGY_OK;
-    bergy_statement *statement = call->statement;
-    const bergy_argument *table = &call->arguments[0];
-    bergy_parser *parser = BERGY_NEW(statement->arena, bergy_parser);
-    bergy_engine *engine;
     bergy_where where = {0};
-    BERGY_TRY(bergy_statement_engine(&engine, statement, err));
-    if (bergy_parser_open_text(parser, statement->arena, text, err) ||
-        bergy_where_read(&where, statement->arena, engine, table->metadata->schema,
-                         bergy_name_last(table->table), bergy_parser_rest(parser), err))
+    if (parse_filter(&where, call, text, err) != BERGY_OK)
         return bergy_wrap(err, "in the filter '%s'", text);
     if (where.filter->op == BERGY_OP_OPAQUE)
         return bergy_fail(err, BERGY_UNSUPPORTED,

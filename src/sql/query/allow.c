@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "sql/query/dialect.h"
 #include "sql/query/functions.h"
 
 static const char *const classes[] = {
@@ -23,6 +24,7 @@ typedef struct walk {
     bergy_statement *statement;
     const bergy_draft *draft;
     bergy_error *err;
+    bool denies_queries;
 } walk;
 
 static bool is_among(const char *name, const char *const *names)
@@ -90,6 +92,8 @@ static bergy_status check_node(const walk *w, const bergy_json *node)
     const char *function = bergy_json_get_string(node, "function_name");
     if (class && !is_among(class, classes))
         return deny_node(w, node, "an expression of the kind", class);
+    if (w->denies_queries && bergy_text_equal(class, "SUBQUERY"))
+        return deny_node(w, node, "a subquery", "in this place");
     if (function)
         return check_function(w, node, function);
     if (bergy_json_get(node, "cte_map"))
@@ -130,4 +134,24 @@ bergy_status bergy_allow_tree(bergy_statement *statement, const bergy_draft *dra
                               const bergy_json *tree, bergy_error *err)
 {
     return visit(&(walk){statement, draft, err}, tree, false);
+}
+
+bergy_status bergy_allow_expression(bergy_statement *statement, bergy_span expression,
+                                    bergy_error *err)
+{
+    if (!bergy_session_is_confined(statement->session) || expression.first == expression.end)
+        return BERGY_OK;
+    bergy_engine *engine;
+    bergy_draft draft;
+    BERGY_TRY(bergy_statement_engine(&engine, statement, err));
+    BERGY_TRY(bergy_draft_open(&draft, statement->arena, expression, err));
+    bergy_dialect_translate(&draft);
+
+    bergy_json *tree;
+    bergy_buffer sql = {.arena = statement->arena};
+    bergy_buffer_print(&sql, "SELECT 1 WHERE (");
+    bergy_draft_print(&sql, &draft, 0, draft.parser.count);
+    bergy_buffer_put(&sql, ')');
+    BERGY_TRY(bergy_engine_parse(&tree, statement->arena, engine, bergy_buffer_text(&sql), err));
+    return visit(&(walk){statement, &draft, err, .denies_queries = true}, tree, false);
 }

@@ -13,6 +13,13 @@
 bergy_status bergy_allow_tree(bergy_statement *statement, const bergy_draft *draft,
                               const bergy_json *tree, bergy_error *err);
 
+/**
+ * The same for an expression that goes to the engine without sql/query.h, if the session is
+ * confined. Nothing would resolve the tables of a subquery, so that is denied too.
+ */
+bergy_status bergy_allow_expression(bergy_statement *statement, bergy_span expression,
+                                    bergy_error *err);
+
 /** BERGY_DENIED, noted for the audit log, if the session is confined. `what` is a noun phrase. */
 bergy_status bergy_allow_unconfined(const bergy_statement *statement, const char *what,
                                     bergy_error *err);

@@ -53,6 +53,11 @@ static const char *const ways_round[] = {
     "SET VARIABLE x = 1",
     "SET memory_limit = '1TB'",
     "RESET threads",
+    "ALTER TABLE t EXECUTE optimize WHERE id = length(json_serialize_plan('FROM ''@'''))",
+    "ALTER TABLE t EXECUTE optimize WHERE EXISTS (DESCRIBE '@')",
+    "ALTER TABLE t EXECUTE optimize WHERE DESCRIBE '@'",
+    "CALL system.rewrite_data_files('t', where => 'id = length(current_query())')",
+    "CALL system.rewrite_position_delete_files('t', where => 'stats(id) IS NULL')",
     "CALL system.add_files('t', '@')",
     "CALL system.register_table('u', '@')",
     "CREATE TABLE u (id INT) LOCATION '#'",
@@ -91,6 +96,7 @@ TEST(a_user_has_no_way_round_the_catalog)
     bergy_session *user = test_user("ann");
     run_sql("GRANT ALL ON CATALOG TO ann; GRANT WRITE ON BRANCH main TO ann");
     try_each_way(user);
+    run_as(user, "ROLLBACK; ALTER TABLE t EXECUTE optimize WHERE t.id > abs(-1L)");
 }
 
 TEST(nor_has_a_confined_administrator)
