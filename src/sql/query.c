@@ -222,7 +222,7 @@ static bergy_status resolve(bergy_query **out, bergy_statement *statement, bergy
     bergy_dialect_translate(draft);
     if (has_tree) {
         bergy_labels_prepare(draft);
-        bergy_pivot_extract(&query->pivots, draft, &statement->session->pivot_count);
+        bergy_pivot_extract(&query->pivots, draft);
         BERGY_TRY(read_outline(&outline, query, err));
     }
     BERGY_TRY(resolve_references(query, &outline, err));

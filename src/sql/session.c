@@ -105,7 +105,6 @@ static void clear_statement(bergy_session *session)
         free_arena(statement->arena);
     *statement = (bergy_statement){0};
     session->rendered = (__typeof__(session->rendered)){0};
-    session->pivot_count = 0;
     session->is_repeatable = false;
     session->written_branch = NULL;
     session->sides = NULL;

@@ -33,8 +33,7 @@ struct bergy_session {
     bergy_statement statement;
     bool is_own_txn;                             /* The statement's `txn` is not that of a BEGIN. */
     BERGY_VECTOR(struct bergy_query *) rendered; /* Its queries, to trace errors back to. */
-    size_t pivot_count;
-    bool is_repeatable;         /* It will run again if it is overtaken. */
+    bool is_repeatable;                          /* It will run again if it is overtaken. */
     const char *written_branch; /* Where its `txn` is, if not at the session's ref. */
     struct bergy_side *sides;
     _Atomic double progress_done; /* Negative unless the statement works in steps. */

@@ -1,7 +1,9 @@
 #include "sql/query/pivot.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/system.h"
 #include "engine/quote.h"
 
 /* The first token from `at`, outside brackets, that matches `stops` or ends the query. */
@@ -14,7 +16,6 @@ static size_t find(const bergy_draft *draft, size_t at, const char *const *stops
     return at;
 }
 
-/* With the subquery of an IN still in place, this parses, and shows the tables that it reads. */
 static void mark(bergy_draft *draft, const bergy_pivot *pivot)
 {
     draft->pieces[pivot->first].before = " (";
@@ -22,7 +23,22 @@ static void mark(bergy_draft *draft, const bergy_pivot *pivot)
         bergy_quote_text(draft->parser.arena, ") IN %I ", pivot->type);
 }
 
-static void extract_columns(bergy_pivots *out, bergy_draft *draft, size_t keyword, size_t *counter)
+/* As the one item of a list, the subquery of an IN has a syntax tree, which shows its tables. */
+static void mark_subquery(bergy_draft *draft, const bergy_pivot *pivot)
+{
+    draft->pieces[pivot->in].after = " (CAST(";
+    draft->pieces[pivot->end - 1].after = " AS VARCHAR)) ";
+}
+
+/* With all that was put around its tokens. */
+static void drop_subquery(bergy_draft *draft, const bergy_pivot *pivot)
+{
+    bergy_draft_replace(draft, pivot->in, pivot->end, "");
+    for (size_t at = pivot->in; at < pivot->end; at++)
+        draft->pieces[at].before = draft->pieces[at].after = NULL;
+}
+
+static void extract_columns(bergy_pivots *out, bergy_draft *draft, size_t keyword)
 {
     static const char *const on[] = {"ON", NULL};
     static const char *const ends[] = {"IN",    ",",     "USING",  "GROUP",
@@ -43,8 +59,12 @@ static void extract_columns(bergy_pivots *out, bergy_draft *draft, size_t keywor
         if (pivot.in == pivot.first ||
             (pivot.in < pivot.end && !bergy_draft_at_query(draft, pivot.in + 1)))
             continue;
-        pivot.type = bergy_text_format(draft->parser.arena, "pivot_values_%zu", ++*counter);
-        mark(draft, &pivot);
+        /* Random, or a query could read the values that a view's PIVOT keeps from its reader. */
+        pivot.type = bergy_text_format(draft->parser.arena, "pivot_%" PRId64, bergy_random_id());
+        if (pivot.in < pivot.end)
+            mark_subquery(draft, &pivot);
+        else
+            mark(draft, &pivot);
         BERGY_PUSH(draft->parser.arena, out, pivot);
     } while (bergy_draft_is(draft, pivot.end, ","));
 }
@@ -56,7 +76,7 @@ static int compare_ends(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-void bergy_pivot_extract(bergy_pivots *out, bergy_draft *draft, size_t *counter)
+void bergy_pivot_extract(bergy_pivots *out, bergy_draft *draft)
 {
     for (size_t at = 0; at < draft->parser.count; at++) {
         if (!bergy_draft_is(draft, at, "PIVOT") || bergy_draft_is_dropped(draft, at) ||
@@ -64,7 +84,7 @@ void bergy_pivot_extract(bergy_pivots *out, bergy_draft *draft, size_t *counter)
             continue;
         /* The standard's form, "t PIVOT (sum(x) FOR ...)", must list its values. */
         if (!bergy_draft_is(draft, at + 1, "(") || bergy_draft_at_query(draft, at + 1))
-            extract_columns(out, draft, at, counter);
+            extract_columns(out, draft, at);
     }
     /* One that another reads from comes first. */
     if (out->count > 1)
@@ -111,6 +131,7 @@ static void print_values_query(bergy_buffer *sql, bergy_draft *draft, const berg
     if (pivot->in < pivot->end) {
         bergy_buffer_print(sql, "SELECT CAST(#1 AS VARCHAR) FROM ");
         bergy_draft_print(sql, draft, pivot->in + 1, pivot->end);
+        bergy_buffer_print(sql, " WHERE #1 IS NOT NULL");
         return;
     }
     bergy_buffer_print(sql, "SELECT DISTINCT v FROM (SELECT CAST((");
@@ -118,6 +139,25 @@ static void print_values_query(bergy_buffer *sql, bergy_draft *draft, const berg
     bergy_buffer_print(sql, ") AS VARCHAR) AS v FROM ");
     bergy_draft_print(sql, draft, pivot->keyword + 1, pivot->on);
     bergy_buffer_print(sql, ") WHERE v IS NOT NULL ORDER BY v");
+}
+
+typedef struct disposal {
+    bergy_engine *engine;
+    const char *sql;
+} disposal;
+
+/* If an interrupt keeps the type, it goes with the engine. */
+static void drop_type(void *context)
+{
+    const disposal *self = context;
+    bergy_error ignored;
+    bergy_engine_execute(self->engine, self->sql, &ignored);
+}
+
+static void drop_later(bergy_arena *arena, bergy_engine *engine, const char *type)
+{
+    disposal later = {engine, bergy_quote_text(arena, "DROP TYPE IF EXISTS %I", type)};
+    bergy_arena_defer(arena, drop_type, bergy_arena_copy(arena, &later, sizeof later));
 }
 
 bergy_status bergy_pivot_list_values(bergy_draft *draft, const bergy_pivots *pivots,
@@ -137,9 +177,10 @@ bergy_status bergy_pivot_list_values(bergy_draft *draft, const bergy_pivots *piv
             bergy_buffer_put(&sql, ')');
         if (bergy_engine_execute(engine, bergy_buffer_text(&sql), err) != BERGY_OK)
             return bergy_draft_locate(draft, pivot->first, err);
+        drop_later(draft->parser.arena, engine, pivot->type);
 
         if (pivot->in < pivot->end)
-            bergy_draft_replace(draft, pivot->in, pivot->end, "");
+            drop_subquery(draft, pivot);
         mark(draft, pivot);
     }
     return BERGY_OK;

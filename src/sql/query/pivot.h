@@ -22,10 +22,13 @@ typedef struct bergy_pivot {
 
 typedef BERGY_VECTOR(bergy_pivot) bergy_pivots;
 
-/** Find them, and make the draft parse. `*counter` numbers the types of one statement. */
-void bergy_pivot_extract(bergy_pivots *out, bergy_draft *draft, size_t *counter);
+/** Find them, and make the draft parse. */
+void bergy_pivot_extract(bergy_pivots *out, bergy_draft *draft);
 
-/** Create their types. `tables` is a list of the CTEs that the draft reads, or "". */
+/**
+ * Create their types, which last as long as the draft's arena. `tables` is a list of the CTEs that
+ * the draft reads, or "".
+ */
 bergy_status bergy_pivot_list_values(bergy_draft *draft, const bergy_pivots *pivots,
                                      bergy_engine *engine, const char *tables, bergy_error *err);
 

@@ -39,6 +39,8 @@ static const char *const ways_round[] = {
     "FROM t ORDER BY (FROM read_parquet('@') SELECT 1 LIMIT 1)",
     "FROM t VERSION AS OF (SELECT count(*) FROM '@')",
     "PIVOT read_parquet('@') ON id",
+    "PIVOT t ON id IN (FROM '@')",
+    "PIVOT t ON id IN (SELECT current_query())",
     "WITH RECURSIVE \"@\" AS (FROM \"@\") FROM \"@\"",
     "WITH parquet AS (SELECT 1) FROM recurring.parquet",
     "WITH duckdb_tables AS (SELECT 1) FROM duckdb_tables",
@@ -149,4 +151,11 @@ TEST(every_list_and_string_function_is_found)
         if (!bergy_allow_has_function(name))
             fail_msg("%s is not found", name);
     assert_true(count > 100);
+}
+
+TEST(a_view_leaves_no_list_of_its_pivots_values)
+{
+    run_sql("CREATE TABLE t AS SELECT 'secret' AS s;"
+            "CREATE VIEW v AS SELECT count(*) AS n FROM (PIVOT t ON s)");
+    assert_rows("FROM v; SELECT count(*) FROM duckdb_types() WHERE labels = ['secret']", "1\n0");
 }
