@@ -95,12 +95,28 @@ static entry *find_room(registry *self)
     return NULL;
 }
 
+/* The lock is held. A query that is over gives way to any other, so it counts as free. */
+static bool is_within_share(const registry *self, const bergy_request *request)
+{
+    const char *owner = bergy_trino_owner(request->arena, request);
+    size_t held = 0;
+    size_t vacant = 0;
+    for (size_t i = 0; i < QUERIES_MAX; i++) {
+        bergy_trino_query *query = self->entries[i].query;
+        if (!query || bergy_trino_query_tend(query, true))
+            vacant++;
+        else
+            held += bergy_text_equal(bergy_trino_query_owner(query), owner);
+    }
+    return bergy_trino_may_take(request->caller.user != NULL, held, vacant);
+}
+
 static void submit(bergy_response *response, const bergy_request *request, registry *self)
 {
     bergy_trino_query *query = bergy_trino_query_new(request, self->transactions);
     bergy_trino_query_fetch(response, query, request, 0);
     pthread_mutex_lock(&self->lock);
-    entry *room = find_room(self);
+    entry *room = is_within_share(self, request) ? find_room(self) : NULL;
     if (room)
         room->query = query;
     pthread_mutex_unlock(&self->lock);
@@ -109,7 +125,7 @@ static void submit(bergy_response *response, const bergy_request *request, regis
     bergy_trino_query_free(query);
     bergy_response_header(response, "Retry-After", "1");
     bergy_response_error(response, 503, "ServiceUnavailableException",
-                         "the server has too many open queries");
+                         "the server, or this user, has too many open queries");
 }
 
 static entry *hold(registry *self, const bergy_request *request)

@@ -28,6 +28,11 @@ const char *bergy_trino_owner(bergy_arena *arena, const bergy_request *request)
     return bergy_buffer_text(&out);
 }
 
+bool bergy_trino_may_take(bool has_login, size_t held, size_t vacant)
+{
+    return vacant > (has_login ? held : 0);
+}
+
 const bergy_caller *bergy_trino_caller(bergy_arena *arena, const bergy_request *request)
 {
     const bergy_caller *caller = bergy_request_caller(request, "trino");

@@ -30,6 +30,13 @@ bergy_status bergy_trino_client_read(bergy_trino_client *out, bergy_arena *arena
 
 /** Equal for two requests only if they come from one user with the same roles from a provider. */
 const char *bergy_trino_owner(bergy_arena *arena, const bergy_request *request);
+
+/**
+ * Whether a caller who has `held` of the server's places may take one of the `vacant` ones. A user
+ * must leave as many as they hold, so a few cannot shut the rest out. Without logins there is no
+ * rest.
+ */
+bool bergy_trino_may_take(bool has_login, size_t held, size_t vacant);
 /** A copy of the request's caller, or NULL. */
 const bergy_caller *bergy_trino_caller(bergy_arena *arena, const bergy_request *request);
 

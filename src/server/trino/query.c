@@ -184,6 +184,11 @@ void bergy_trino_query_free(bergy_trino_query *query)
     bergy_arena_release(&arena);
 }
 
+const char *bergy_trino_query_owner(const bergy_trino_query *query)
+{
+    return query->job.owner;
+}
+
 bool bergy_trino_query_matches(const bergy_trino_query *query, const char *id, const char *secret,
                                const char *owner)
 {

@@ -39,6 +39,7 @@ bergy_trino_query *bergy_trino_query_new(const bergy_request *request,
 /** Stops it, and waits for its worker. */
 void bergy_trino_query_free(bergy_trino_query *query);
 
+const char *bergy_trino_query_owner(const bergy_trino_query *query);
 bool bergy_trino_query_matches(const bergy_trino_query *query, const char *id, const char *secret,
                                const char *owner);
 

@@ -57,6 +57,17 @@ static slot *find(bergy_trino_transactions *self, const char *id)
     return NULL;
 }
 
+static bool is_within_share(const bergy_trino_transactions *self, const bergy_trino_job *job)
+{
+    size_t held = 0;
+    size_t vacant = 0;
+    for (size_t i = 0; i < BERGY_COUNT(self->slots); i++) {
+        held += bergy_text_equal(self->slots[i].owner, job->owner);
+        vacant += !self->slots[i].session;
+    }
+    return bergy_trino_may_take(job->caller != NULL, held, vacant);
+}
+
 static int64_t expiry_us(const bergy_trino_job *job)
 {
     return bergy_clock_monotonic_us() + job->client.timeout_ms * 1000;
@@ -68,7 +79,7 @@ bergy_status bergy_trino_transaction_add(const char **id, const bergy_trino_job 
     bergy_trino_transactions *self = job->transactions;
     *id = bergy_random_uuid(job->arena);
     pthread_mutex_lock(&self->lock);
-    slot *vacant = find(self, NULL);
+    slot *vacant = is_within_share(self, job) ? find(self, NULL) : NULL;
     if (vacant) {
         bergy_arena_init(&vacant->arena);
         vacant->session = session;
@@ -79,7 +90,9 @@ bergy_status bergy_trino_transaction_add(const char **id, const bergy_trino_job 
     }
     pthread_mutex_unlock(&self->lock);
     if (!vacant)
-        return bergy_fail(err, BERGY_LIMIT, "%d transactions are open already",
+        return bergy_fail(err, BERGY_LIMIT,
+                          "too many transactions are open: the server has room for %d, and a user "
+                          "for half of those that others leave",
                           BERGY_TRINO_TRANSACTIONS_MAX);
     return BERGY_OK;
 }

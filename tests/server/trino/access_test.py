@@ -54,3 +54,24 @@ def test_a_hidden_schema_does_not_lock_its_client_out(clients):
         ann.run("FROM t")
     ann.run("USE s")
     assert ann.sql("FROM open") == [(1,)]
+
+
+def test_one_user_cannot_take_every_place_for_a_query(clients):
+    root, ann = clients
+    assert ann.sql("SELECT 1") == [(1,)]  # One that is over does not count.
+    answers = [ann.post("SELECT 1") for _ in range(500)]
+    assert ann.server.request("POST", "/v1/statement", b"SELECT 1", ann.headers).status == 503
+    assert root.sql("SELECT 2") == [(2,)]
+    ann.finish(answers[0])
+    assert ann.sql("SELECT 3") == [(3,)]
+
+
+def test_one_user_cannot_take_every_place_for_a_transaction(clients):
+    root, ann = clients
+    for _ in range(50):
+        ann.run("BEGIN")
+        ann.headers["X-Trino-Transaction-Id"] = "NONE"
+    with pytest.raises(QueryError, match="too many transactions"):
+        ann.run("BEGIN")
+    root.run("BEGIN")
+    root.run("COMMIT")
