@@ -228,6 +228,28 @@ def test_insert_lets_an_engine_add_rows_and_not_remove_them(lake, server, ann):
     assert lake.value("SELECT count(*) FROM ns.t") == 2
 
 
+def test_insert_does_not_let_an_engine_shorten_a_branchs_retention(lake, server, ann):
+    grant(lake, SELECT, "INSERT ON ns.t")
+    lake.sql("ALTER TABLE ns.t CREATE BRANCH audit RETAIN 1 MINUTES")
+    last = ok(server, "GET", TABLE, None, ann.headers)["metadata"]["snapshots"][-1]
+
+    def commit(key, value):
+        snapshot = last | {
+            "snapshot-id": 7,
+            "parent-snapshot-id": last["snapshot-id"],
+            "sequence-number": last["sequence-number"] + 1,
+        }
+        ref = {"ref-name": "audit", "type": "branch", "snapshot-id": 7, key: value}
+        body = change(
+            {"action": "add-snapshot", "snapshot": snapshot}, {"action": "set-snapshot-ref"} | ref
+        )
+        return server.request("POST", TABLE, body, ann.headers).status
+
+    for name in "max-ref-age-ms", "max-snapshot-age-ms", "min-snapshots-to-keep":
+        assert commit(name, 1) == 403
+    assert commit("max-ref-age-ms", 60_000) == 200
+
+
 def test_a_writer_cannot_bring_in_the_files_of_another_table(lake, server, root, ann):
     grant(lake, OWN_TABLE, CREATE)
     file = lake.value("SELECT file_path FROM ns.other.files")

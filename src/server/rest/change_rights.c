@@ -2,12 +2,20 @@
 
 #include "table/reachable.h"
 
-static const bergy_snapshot_ref *find_ref(const bergy_metadata *table, const char *name)
+/* Some clients repeat a branch's retention with each commit, and others leave it out. */
+static bool keeps(const bergy_json *update, const char *key, int64_t old)
 {
-    for (size_t i = 0; i < table->ref_count; i++)
-        if (bergy_text_equal(table->refs[i].name, name))
-            return &table->refs[i];
-    return NULL;
+    const bergy_json *stated = bergy_json_get(update, key);
+    return bergy_json_kind_of(stated) == BERGY_JSON_NULL || bergy_json_as_int(stated) == old;
+}
+
+static bool keeps_retention(const bergy_json *update, const bergy_metadata *base)
+{
+    const bergy_snapshot_ref *old =
+        bergy_metadata_ref(base, bergy_json_get_string(update, "ref-name"));
+    return keeps(update, "max-ref-age-ms", old ? old->max_ref_age_ms : BERGY_ABSENT) &&
+           keeps(update, "max-snapshot-age-ms", old ? old->max_snapshot_age_ms : BERGY_ABSENT) &&
+           keeps(update, "min-snapshots-to-keep", old ? old->min_snapshots_to_keep : BERGY_ABSENT);
 }
 
 /* Any other move of a ref is a rollback, a publication, or a new branch or tag. */
@@ -15,7 +23,7 @@ static bool advances_branch(const bergy_json *update, const bergy_metadata *base
 {
     const char *name = bergy_json_get_string(update, "ref-name");
     int64_t id = bergy_json_as_int(bergy_json_get(update, "snapshot-id"));
-    const bergy_snapshot_ref *ref = find_ref(base, name);
+    const bergy_snapshot_ref *ref = bergy_metadata_ref(base, name);
     return bergy_text_equal(bergy_json_get_string(update, "type"), "branch") &&
            !bergy_metadata_snapshot(base, id) &&
            (ref ? ref->is_branch : bergy_text_equal(name, "main"));
@@ -29,9 +37,11 @@ static unsigned update_needs(const bergy_json *update, const bergy_metadata *bas
         "remove-statistics",
     };
     const char *action = bergy_json_get_string(update, "action");
-    if (bergy_text_equal(action, "add-snapshot") ||
-        (bergy_text_equal(action, "set-snapshot-ref") && advances_branch(update, base)))
+    if (bergy_text_equal(action, "add-snapshot"))
         return BERGY_MAY_INSERT;
+    if (bergy_text_equal(action, "set-snapshot-ref") && advances_branch(update, base))
+        return keeps_retention(update, base) ? BERGY_MAY_INSERT
+                                             : BERGY_MAY_INSERT | BERGY_MAY_ALTER;
     for (size_t i = 0; i < BERGY_COUNT(upkeep); i++)
         if (bergy_text_equal(action, upkeep[i]))
             return BERGY_MAY_MAINTAIN;
@@ -108,7 +118,7 @@ static bergy_status check_rows(bergy_rest_call *call, bergy_securable on, bergy_
     BERGY_TRY(bergy_access_decide(&may_rewrite, call->access, on, rewriting, err));
     for (size_t i = 0; !may_rewrite && i < next->ref_count; i++) {
         const bergy_snapshot_ref *ref = &next->refs[i];
-        const bergy_snapshot_ref *old = find_ref(base, ref->name);
+        const bergy_snapshot_ref *old = bergy_metadata_ref(base, ref->name);
         bool is_append = true;
         if (bergy_metadata_snapshot(base, ref->snapshot_id))
             continue;
@@ -133,7 +143,7 @@ bergy_status bergy_rest_check_effect(bergy_rest_call *call, const bergy_object *
         return BERGY_OK;
     BERGY_TRY(bergy_txn_load_table(&next, call->txn, table->name, err));
     for (size_t i = 0; i < base->ref_count; i++)
-        if (!find_ref(next, base->refs[i].name))
+        if (!bergy_metadata_ref(next, base->refs[i].name))
             BERGY_TRY(bergy_access_check(call->access, on, BERGY_MAY_ALTER, err));
     return check_rows(call, on, change, base, next, err);
 }
