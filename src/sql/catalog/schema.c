@@ -70,7 +70,7 @@ static bergy_status refuse_clause(const bergy_parser *parser, const char *expect
 {
     if (bergy_parser_peek(parser, "AUTHORIZATION") || bergy_parser_peek(parser, "OWNER"))
         return bergy_parser_fail(parser, err, BERGY_UNSUPPORTED,
-                                 "owners of schemas are not supported");
+                                 "AUTHORIZATION and OWNER are not supported; use GRANT OWNERSHIP");
     return bergy_parser_expected(parser, expected, err);
 }
 

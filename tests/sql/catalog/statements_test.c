@@ -14,7 +14,7 @@ TEST(schemas_nest_and_take_every_spelling)
     assert_sql_fails("CREATE SCHEMA rae.us", "did you mean \"Raw\"");
     assert_sql_fails("CREATE SCHEMA lakehouse", "reserved");
     assert_sql_fails("ALTER SCHEMA raw RENAME TO INFORMATION_SCHEMA", "reserved");
-    assert_sql_fails("CREATE SCHEMA s AUTHORIZATION ada", "owners of schemas are not supported");
+    assert_sql_fails("CREATE SCHEMA s AUTHORIZATION ada", "not supported; use GRANT OWNERSHIP");
     assert_sql_fails("CREATE SCHEMA s COMMENT 'a' COMMENT 'b'", "given twice");
 }
 
