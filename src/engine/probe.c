@@ -144,6 +144,14 @@ static void need_everything(bergy_probe *probe)
         probe->needs_column[i] = true;
 }
 
+static bool has_join(const bergy_probe *probes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (probes[i].is_joined)
+            return true;
+    return false;
+}
+
 bergy_status bergy_probe_run(bergy_probe *probes, size_t count, bergy_arena *arena,
                              bergy_engine *engine, const char *sql, bergy_error *err)
 {
@@ -151,7 +159,7 @@ bergy_status bergy_probe_run(bergy_probe *probes, size_t count, bergy_arena *are
     bergy_arena_init(&scratch);
     plan_walk walk = {.probes = probes, .count = count, .arena = arena, .is_plain = true};
     const bergy_json *plan = NULL;
-    const char *disabled = count > 1 ? DISABLED_FOR_JOINS : DISABLED_FOR_ONE_TABLE;
+    const char *disabled = has_join(probes, count) ? DISABLED_FOR_JOINS : DISABLED_FOR_ONE_TABLE;
     bergy_status status = read_plan(&plan, &walk.is_utc, &scratch, engine, disabled, sql, err);
     for (size_t i = 0; i < count; i++) {
         probes[i].filter = NULL;

@@ -12,6 +12,7 @@
 
 typedef struct bergy_probe {
     const bergy_schema *schema; /* NULL for a relation whose filter is not wanted. */
+    bool is_joined;
 
     /* Set by running. */
     const bergy_expression *filter; /* Bound. The result depends on no row that it rejects. */

@@ -85,8 +85,10 @@ static size_t width_of(const bergy_json *node)
         return UNKNOWN_WIDTH;
     if (bergy_bound_is(node, "LOGICAL_PROJECTION"))
         return size_of(node, "expressions");
-    if (bergy_bound_calls(node, "repeat_row"))
-        return size_of(node, "column_indexes");
+    if (bergy_bound_is(node, "LOGICAL_GET")) {
+        size_t width = size_of(node, "column_indexes");
+        return width == 0 || size_of(node, "projected_input") ? UNKNOWN_WIDTH : width;
+    }
     const join_kind *join = join_of(node);
     if (!join && !bergy_bound_is(node, "LOGICAL_FILTER"))
         return UNKNOWN_WIDTH;

@@ -96,6 +96,7 @@ static bergy_status probe(const survey *found, bergy_query *query, bergy_error *
     for (size_t i = 0; i < count; i++) {
         bergy_reference *reference = found->relations.items[i];
         BERGY_TRY(bergy_reference_stand_in(reference, query->statement, i, err));
+        probes[i].is_joined = reference->is_joined;
         if (reference->kind == BERGY_REFERENCE_TABLE)
             probes[i].schema = reference->table.schema;
         else if (reference->feed && !reference->feed->stream)

@@ -294,6 +294,8 @@ static const char *query(table *t)
             "SELECT n, t.id FROM (SELECT id AS n FROM t WHERE @) # t ON n = t.id AND (n = 1 OR @)",
             "SELECT id FROM (SELECT *, -id FROM t ANTI JOIN t o ON o.id = t.id + 3) WHERE @",
             "SELECT n FROM (SELECT id AS n FROM t) SEMI JOIN t ON n = t.id AND (n = 1 OR @)",
+            "SELECT n, id FROM (SELECT *, n + 1 FROM range(9) r (n) # t ON n = id) WHERE @",
+            "SELECT n, id FROM (SELECT *, -id FROM t # (VALUES (2), (5)) r (n) ON n = id) WHERE @",
             "SELECT id FROM (FROM t ORDER BY id LIMIT 4) WHERE @",
             "SELECT id, n FROM (SELECT *, rank() OVER (ORDER BY id) AS n FROM t) WHERE @"));
     bergy_buffer sql = {.arena = test_arena};

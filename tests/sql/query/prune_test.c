@@ -146,6 +146,7 @@ TEST(only_the_needed_columns_are_asked_for)
         {"SELECT max(b.kind) FROM t a FULL JOIN t b ON a.id = b.id", "cherry", "1 2"},
         {"SELECT max(b.kind) FROM t a, t b, t c WHERE a.id = b.id AND c.seen = b.seen", "cherry",
          "1 3 1"},
+        {"SELECT max(kind) FROM range(3) r (n) LEFT JOIN t ON n = id", "berry", "2"},
         {"SELECT max(kind) FILTER (id < 3) FROM t", "berry", "2"},
     };
     create_events();
