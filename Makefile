@@ -115,6 +115,17 @@ MINUTES = 20
 soak: all
 	@export SOAK_MINUTES=$(MINUTES) SOAK_SEED=$(or $(SEED),1) && $(PYTEST) --capture=no tests/soak
 
+# These add to what later versions must keep: see docs/compatibility.md.
+.PHONY: api-baseline stored-lake
+COMPATIBILITY = env=$$(scripts/python-env $(REQUIREMENTS)) && \
+    BERGY=$(abspath $(BUILD))/bergy PYTHONPATH=tests "$$env/bin/python" -m compatibility
+api-baseline: installables
+	@scripts/install-packages abi
+	@$(COMPATIBILITY).api
+
+stored-lake: all
+	@$(COMPATIBILITY).write $(NAME)
+
 # Reads files that other engines wrote. They are not in this repository: see CONTRIBUTING.md.
 corpus: programs
 	@test -d "$$BERGY_CORPUS" || { echo "set BERGY_CORPUS to the corpus's folder" >&2; exit 1; }

@@ -23,5 +23,7 @@ endforeach()
 
 # The interop tests compile this themselves, without sanitizers. The target is for clang-tidy.
 add_library(loopback OBJECT EXCLUDE_FROM_ALL interop/harness/loopback.c)
+# The same goes for the compatibility tests and this.
+add_library(world OBJECT EXCLUDE_FROM_ALL compatibility/world.c)
 
 add_subdirectory(fuzz)
