@@ -136,7 +136,8 @@ bench: configure
 	@cmake --build $(BUILD) --target bergy bergy_python
 	@env=$$(scripts/python-env tests/requirements.txt tests/interop/requirements.txt) && \
 	    BERGY=$(abspath $(BUILD))/bergy "$$env/bin/python" -m bench \
-	    --bergy $(BUILD)/bergy $(if $(SIZE),--size $(SIZE)) $(if $(RUNS),--runs $(RUNS)) $(CASES)
+	    --bergy $(BUILD)/bergy $(if $(SIZE),--size $(SIZE)) $(if $(RUNS),--runs $(RUNS)) \
+	    $(if $(ALONE),--alone) $(CASES)
 
 lint: configure
 	@scripts/lint

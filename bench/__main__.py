@@ -24,6 +24,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--bergy", type=Path, required=True, help="an optimised build")
     parser.add_argument("--size", type=float, default=1, help="a factor for the size of each job")
     parser.add_argument("--runs", type=int, default=5, help="counted runs of each contender")
+    parser.add_argument("--alone", action="store_true", help="leave the peers out")
     arguments = parser.parse_args()
     for name in arguments.cases:
         if name not in CASES:
@@ -33,17 +34,17 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def run_case(name: str, bergy: Path, size: float, runs: int) -> None:
+def run_case(name: str, arguments: argparse.Namespace) -> None:
     case = importlib.import_module(f"bench.cases.{name}")
     print(f"## {name}\n", flush=True)
     # Not in /tmp, which may be memory, where a sync costs nothing.
     CACHE.mkdir(parents=True, exist_ok=True)
-    with (
-        tempfile.TemporaryDirectory(prefix="bench-scratch-", dir=CACHE) as scratch,
-        closing(case.comparisons(Bench(bergy, size, Path(scratch)))) as comparisons,
-    ):
-        for comparison in comparisons:
-            print(report.describe(comparison, *comparison.measure(runs)), flush=True)
+    with tempfile.TemporaryDirectory(prefix="bench-scratch-", dir=CACHE) as scratch:
+        bench = Bench(arguments.bergy.resolve(), arguments.size, Path(scratch))
+        with closing(case.comparisons(bench)) as comparisons:
+            for each in comparisons:
+                comparison = each.only(bench.bergy_version()) if arguments.alone else each
+                print(report.describe(comparison, *comparison.measure(arguments.runs)), flush=True)
 
 
 def main() -> None:
@@ -51,7 +52,7 @@ def main() -> None:
     print(f"{report.describe_machine()}. Size {arguments.size:g}, medians of {arguments.runs}.\n")
     try:
         for name in arguments.cases or CASES:
-            run_case(name, arguments.bergy.resolve(), arguments.size, arguments.runs)
+            run_case(name, arguments)
     except BenchError as error:
         sys.exit(f"error: {error}")
 

@@ -70,6 +70,11 @@ class Comparison:
     targets: Sequence[Target] = ()
     note: str = ""  # What a reader needs to judge it, such as who syncs to disk.
 
+    def only(self, version: str) -> "Comparison":
+        """The contenders of one program, with no targets."""
+        kept = [each for each in self.contenders if each.version == version]
+        return Comparison(self.title, kept, note=self.note)
+
     def measure(self, runs: int) -> tuple[str, Results]:
         """The answer that all gave, and their figures. Turns spread a change of load over all."""
         warm_ups = [each for each in self.contenders for _ in range(each.warm_ups)]

@@ -6,7 +6,7 @@ import hashlib
 import os
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,6 +41,15 @@ class Bench:
     def sql(self, statements: str) -> list[list[str]]:
         """The rows that the statements print, of which one at most may be a query."""
         return list(csv.reader(output_of(self.command(statements)).splitlines()))[1:]
+
+    def commit_many(self, table: str, statements: Iterable[str]) -> None:
+        """Without keeping the metadata files in between, whose size is quadratic in all."""
+        key = "'write.metadata.delete-after-commit.enabled'"
+        script = self.scratch / "commits.sql"
+        script.write_text(";\n".join(statements))
+        self.sql(f"ALTER TABLE {table} SET TBLPROPERTIES ({key} = 'true')")
+        output_of(self.command("-f", script))
+        self.sql(f"ALTER TABLE {table} UNSET TBLPROPERTIES ({key})")
 
     def metadata_file(self, table: str) -> str:
         [[file]] = self.sql(f"SELECT max_by(file, timestamp) FROM {table}.metadata_log_entries")

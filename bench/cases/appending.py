@@ -10,20 +10,13 @@ from importlib.metadata import version
 
 from bench.comparison import Comparison, Contender, times_as_fast, within_times
 from bench.engines import serving, warm_trino
-from bench.measure import Sample, Worker, output_of, run_process
+from bench.measure import Sample, Worker, run_process
 from bench.setting import PEERS, Bench, literal
 
 VALUES = "VALUES " + ", ".join(f"({i}, 'name {i}')" for i in range(10))
+INSERT = f"INSERT INTO t {VALUES}"
 CREATE = "CREATE TABLE {} (id BIGINT, name STRING)"
 TRINO_WARM_UPS = 40
-
-
-def fill(bench: Bench, tables: list[str], snapshots: int) -> None:
-    script = bench.scratch / "fill.sql"
-    for table in tables:
-        inserts = [f"INSERT INTO {table} {VALUES}"] * snapshots
-        script.write_text(";\n".join([CREATE.format(table), *inserts]))
-        output_of(bench.command("-f", script))
 
 
 def checked(bench: Bench, table: str, append: Callable[[], Sample]) -> Sample:
@@ -37,7 +30,8 @@ def checked(bench: Bench, table: str, append: Callable[[], Sample]) -> Sample:
 
 def comparisons(bench: Bench) -> Iterator[Comparison]:
     snapshots = bench.scaled(500)
-    fill(bench, ["warm", "cold", "pyiceberg", "trino"], snapshots)
+    bench.sql(CREATE.format("t"))
+    bench.commit_many("t", [INSERT] * snapshots)
     file = bench.scratch / "rows.parquet"
     bench.sql(f"COPY (FROM ({VALUES}) v(id, name)) TO {literal(file)}")
     new_names = (f"first{number}" for number in itertools.count())
@@ -58,20 +52,20 @@ def comparisons(bench: Bench) -> Iterator[Comparison]:
             bergy.ask(json.dumps([CREATE.format(table)]))
             return by_bergy(table)
 
-        by_process = partial(run_process, bench.command(f"INSERT INTO cold {VALUES}"))
-        by_python = partial(python.ask, f"append pyiceberg {file}")
-        by_trino = partial(trino.run, f"INSERT INTO trino {VALUES}")
+        by_process = partial(run_process, bench.command(INSERT))
+        by_python = partial(python.ask, f"append t {file}")
+        by_trino = partial(trino.run, INSERT)
         our_version = bench.bergy_version()
-        ours = Contender("Bergy", our_version, partial(by_bergy, "warm"))
+        ours = Contender("Bergy", our_version, partial(by_bergy, "t"))
         first = Contender("Bergy's first append", our_version, first_append)
         cold = Contender(
-            "Bergy, a new process", our_version, partial(checked, bench, "cold", by_process)
+            "Bergy, a new process", our_version, partial(checked, bench, "t", by_process)
         )
         pyiceberg = Contender(
-            "PyIceberg", version("pyiceberg"), partial(checked, bench, "pyiceberg", by_python)
+            "PyIceberg", version("pyiceberg"), partial(checked, bench, "t", by_python)
         )
         warm = Contender(
-            trino.name, trino.version, partial(checked, bench, "trino", by_trino), TRINO_WARM_UPS
+            trino.name, trino.version, partial(checked, bench, "t", by_trino), TRINO_WARM_UPS
         )
         yield Comparison(
             f"Append 10 rows at snapshot {snapshots:,}",
@@ -81,5 +75,6 @@ def comparisons(bench: Bench) -> Iterator[Comparison]:
                 times_as_fast(ours, warm, 5),
                 within_times(ours, first, 3),
             ],
-            "Bergy syncs every file. The peers sync none, and commit through `bergy serve`.",
+            "All append to one table. Bergy syncs every file; the peers sync none, "
+            "and commit through `bergy serve`.",
         )

@@ -6,10 +6,11 @@ from functools import partial
 
 from bench.comparison import Comparison, Contender, times_as_fast
 from bench.engines import warm_engines
-from bench.measure import Sample, output_of, run_process
+from bench.measure import Sample, run_process
 from bench.setting import Bench
 
 ROWS_PER_FILE = 1000
+SNAPSHOTS_MAX = 1000
 WARM_UPS = 3
 CREATE = "CREATE TABLE t (id BIGINT, amount DOUBLE, city STRING, ts TIMESTAMP)"
 INSERT = (
@@ -23,10 +24,11 @@ REWRITE = "CALL system.rewrite_data_files('default.t')"
 
 def comparisons(bench: Bench) -> Iterator[Comparison]:
     files = max(bench.scaled(1000), 10)
-    script = bench.scratch / "fill.sql"
-    inserts = (INSERT.format(n * ROWS_PER_FILE, (n + 1) * ROWS_PER_FILE) for n in range(files))
-    script.write_text(";\n".join([CREATE, *inserts]))
-    output_of(bench.command("-f", script))
+    inserts = [INSERT.format(n * ROWS_PER_FILE, (n + 1) * ROWS_PER_FILE) for n in range(files)]
+    bench.sql(CREATE)
+    for first in range(0, files, SNAPSHOTS_MAX):
+        bench.sql("CALL system.expire_snapshots('t', older_than => now())")
+        bench.commit_many("t", inserts[first : first + SNAPSHOTS_MAX])
     [[start]] = bench.sql("SELECT snapshot_id FROM t.refs")
 
     def from_start(compact: Callable[[], Sample]) -> Sample:

@@ -1,10 +1,11 @@
 """The harness of `make bench`."""
 
 import sys
+from dataclasses import replace
 
 import pytest
 
-from bench import report
+from bench import report, tpch
 from bench.comparison import Comparison, Contender, peak_under, times_as_fast, within_times
 from bench.measure import BenchError, Sample, Worker, run_process
 
@@ -56,3 +57,21 @@ def test_a_failure_is_not_timed():
         worker.ask("hello")
     with Worker(["cat"]) as worker:
         assert worker.ask("hello").answer == "hello"
+
+
+def test_alone_runs_no_peer():
+    log = []
+    ours = scripted("a", [1, 1], log=log)
+    peer = replace(scripted("b", [], log=log), version="2.0")
+    Comparison("job", [ours, peer], [times_as_fast(ours, peer, 5)]).only("1.0").measure(1)
+    assert log == ["a", "a"]
+
+
+@pytest.mark.parametrize(
+    "rows", [[["a", 1.52], ["b", 2]], [["a", 1.504]], [["A", 1.504], ["b", 2]], [["a"], ["b"]]]
+)
+def test_a_tpch_result_may_differ_only_in_order_and_rounding(rows):
+    expected = [[["a", 1.504], ["b", 2]]]
+    assert tpch.check("peer", [[["b", "2.00"], ["a", "1.50"]]], expected) == "1 results of 2 rows"
+    with pytest.raises(BenchError, match="query 1: peer gave"):
+        tpch.check("peer", [rows], expected)
