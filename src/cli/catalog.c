@@ -25,7 +25,6 @@ static bergy_status run_catalog(bergy_call *call, bergy_error *err)
     BERGY_TRY(bergy_location_to_path(&path, location, err));
     BERGY_TRY(bergy_call_catalog(&catalog, call, err));
     BERGY_TRY(bergy_catalog_require_own(catalog, "backup or restore", err));
-    BERGY_TRY(bergy_catalog_require_own(catalog, "bergy catalog", err));
     bergy_store *store = bergy_catalog_store(catalog);
     if (restores && bergy_store_restore(&commits, store, path, takes_over, err) != BERGY_OK)
         return bergy_wrap(err, "restoring the catalog");

@@ -51,9 +51,6 @@ bergy_status bergy_engine_describe(bergy_columns *out, bergy_arena *arena, bergy
  */
 bergy_status bergy_engine_parse(bergy_json **out, bergy_arena *arena, bergy_engine *engine,
                                 const char *sql, bergy_error *err);
-/** The SQL of such a tree. */
-bergy_status bergy_engine_unparse(const char **out, bergy_arena *arena, bergy_engine *engine,
-                                  const bergy_json *tree, bergy_error *err);
 
 /** What DuckDB said of its last failure, beside the message, which never quotes the SQL. */
 typedef struct bergy_engine_fault {

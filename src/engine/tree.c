@@ -1,4 +1,4 @@
-/* Queries as JSON syntax trees, and back. */
+/* Queries as JSON syntax trees. */
 #include <string.h>
 
 #include "engine/native.h"
@@ -65,41 +65,15 @@ bergy_status bergy_engine_read_json(bergy_json **out, bergy_arena *arena, const 
     return bergy_json_parse(out, arena, hide_numbers(arena, text), err);
 }
 
-static const char *restore_numbers(bergy_arena *arena, const char *json)
-{
-    bergy_buffer out = {.arena = arena};
-    while (*json) {
-        if (skip(&json, LOCATION_KEY "-1")) {
-            bergy_buffer_print(&out, LOCATION_KEY NO_LOCATION);
-            continue;
-        }
-        bool is_hidden = skip(&json, NUMBER_KEY);
-        size_t size = token_size(json);
-        bergy_buffer_append(&out, json, size);
-        json += size;
-        if (is_hidden)
-            skip(&json, "\"}");
-    }
-    return bergy_buffer_text(&out);
-}
-
-/* Call one of DuckDB's functions from text to text. */
-static bergy_status call(const char **out, bergy_arena *arena, bergy_engine *engine,
-                         const char *function, const char *argument, bergy_error *err)
-{
-    if (!bergy_utf8_is_valid(bergy_bytes_of(argument)))
-        return bergy_fail(err, BERGY_INVALID, "the statement is not valid UTF-8");
-    const char *sql = bergy_quote_text(arena, "SELECT system.main.%s(%L)", function, argument);
-    BERGY_TRY(bergy_engine_query_text(out, arena, engine, sql, err));
-    assert(*out);
-    return BERGY_OK;
-}
-
 bergy_status bergy_engine_parse(bergy_json **out, bergy_arena *arena, bergy_engine *engine,
                                 const char *sql, bergy_error *err)
 {
     const char *text;
-    BERGY_TRY(call(&text, arena, engine, "json_serialize_sql", sql, err));
+    if (!bergy_utf8_is_valid(bergy_bytes_of(sql)))
+        return bergy_fail(err, BERGY_INVALID, "the statement is not valid UTF-8");
+    const char *call = bergy_quote_text(arena, "SELECT system.main.json_serialize_sql(%L)", sql);
+    BERGY_TRY(bergy_engine_query_text(&text, arena, engine, call, err));
+    assert(text);
     bergy_json *reply;
     if (bergy_engine_read_json(&reply, arena, text, err) != BERGY_OK)
         return bergy_wrap(err, "reading the query's syntax tree");
@@ -113,12 +87,4 @@ bergy_status bergy_engine_parse(bergy_json **out, bergy_arena *arena, bergy_engi
                           bergy_json_size(statements));
     *out = bergy_json_at(statements, 0);
     return BERGY_OK;
-}
-
-bergy_status bergy_engine_unparse(const char **out, bergy_arena *arena, bergy_engine *engine,
-                                  const bergy_json *tree, bergy_error *err)
-{
-    const char *statement = restore_numbers(arena, bergy_json_text(arena, tree));
-    const char *json = bergy_text_format(arena, "{\"error\":false,\"statements\":[%s]}", statement);
-    return call(out, arena, engine, "json_deserialize_sql", json, err);
 }

@@ -120,20 +120,18 @@ TEST(an_interrupt_at_any_moment_cancels_until_resumed)
     }
 }
 
-TEST(a_tree_gives_back_the_same_query)
+TEST(a_tree_keeps_every_digit_and_leaves_strings_alone)
 {
-    static const char *const queries[] = {
-        "SELECT 1e308, -0.0::DOUBLE, 0.1e0, 1.10, 18446744073709551615, -9223372036854775808",
-        "SELECT 170141183460469231731687303715884105727, 'it''s \"query_location\":-1 \\'",
-        "SELECT i, sum(i) OVER (ORDER BY i) FROM range(3) t(i) ORDER BY ALL DESC LIMIT 2",
-        "SELECT list_transform([1], lambda x: {'a': x}), MAP {1: {b: NULL}}",
+    static const char *const cases[][2] = {
+        {"[18446744073709551615]", "[{\"bergy_number\":\"18446744073709551615\"}]"},
+        {"[1e308,NaN]", "[{\"bergy_number\":\"1e308\"},{\"bergy_number\":\"NaN\"}]"},
+        {"[-9223372036854775808,\"\\\" 0.5 \\\\\"]", "[-9223372036854775808,\"\\\" 0.5 \\\\\"]"},
+        {"{\"query_location\":18446744073709551615}", "{\"query_location\":-1}"},
     };
-    for (size_t i = 0; i < BERGY_COUNT(queries); i++) {
+    for (size_t i = 0; i < BERGY_COUNT(cases); i++) {
         bergy_json *tree;
-        const char *sql;
-        assert_ok(bergy_engine_parse(&tree, test_arena, test_engine(), queries[i], test_err));
-        assert_ok(bergy_engine_unparse(&sql, test_arena, test_engine(), tree, test_err));
-        assert_string_equal(test_engine_rows(sql), test_engine_rows(queries[i]));
+        assert_ok(bergy_engine_read_json(&tree, test_arena, cases[i][0], test_err));
+        assert_string_equal(bergy_json_text(test_arena, tree), cases[i][1]);
     }
 }
 

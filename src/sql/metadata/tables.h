@@ -34,7 +34,6 @@ bergy_table_maker bergy_make_partitions;
 /* Columns and cells. */
 
 typedef BERGY_VECTOR(bergy_field) bergy_fields;
-typedef BERGY_VECTOR(bergy_cell) bergy_cells;
 
 /** `BERGY_COLUMN("spec_id", INT)` */
 #define BERGY_COLUMN(column_name, kind) \

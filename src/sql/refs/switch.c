@@ -62,8 +62,11 @@ bergy_status bergy_switch_back(bergy_statement *statement, const char *key, berg
     return bergy_txn_begin(&statement->txn, statement->catalog, &options, err);
 }
 
-bergy_status bergy_statement_write_to(bergy_statement *statement, const char *branch,
-                                      bergy_error *err)
+/*
+ * Make `statement->txn` one on `branch`. Nothing may be staged yet. Queries go on reading the
+ * session's ref. Inside BEGIN, any other branch than the session's is refused.
+ */
+static bergy_status write_to(bergy_statement *statement, const char *branch, bergy_error *err)
 {
     bergy_session *session = statement->session;
     const char *own = own_key(session);
@@ -192,7 +195,7 @@ bergy_status bergy_switch_for_writing(bergy_name *name, bergy_statement *stateme
 {
     const char *key;
     if (take_revision(&key, name, statement, err) != BERGY_OK ||
-        (key && bergy_statement_write_to(statement, key, err) != BERGY_OK))
+        (key && write_to(statement, key, err) != BERGY_OK))
         return bergy_name_locate(*name, err);
     return BERGY_OK;
 }

@@ -23,13 +23,6 @@ bergy_status bergy_switch_for_reading(bergy_statement **out, bergy_name *name,
 bergy_status bergy_switch_for_writing(bergy_name *name, bergy_statement *statement,
                                       bergy_error *err);
 
-/**
- * Make `statement->txn` one on `branch`. Nothing may be staged yet. Queries go on reading the
- * session's ref. Inside BEGIN, any other branch than the session's is refused.
- */
-bergy_status bergy_statement_write_to(bergy_statement *statement, const char *branch,
-                                      bergy_error *err);
-
 /** `name` was not found. If it has the form "table@ref", add to `err` why that did not help. */
 void bergy_switch_explain(bergy_statement *statement, bergy_name name, bergy_error *err);
 /** Refuse a new object whose name would read as "table@ref". */
