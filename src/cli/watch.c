@@ -4,10 +4,10 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/system.h"
+#include "base/wait.h"
 
 enum {
     QUIET_US = 700000, /* Shorter work shows no progress. */
@@ -51,12 +51,9 @@ static void draw(double done, int64_t elapsed_us)
 /* False once the line is to be hidden. */
 static bool wait_us(int64_t duration_us)
 {
-    int64_t until_us = bergy_clock_now_us() + duration_us;
-    struct timespec until = {until_us / 1000000, until_us % 1000000 * 1000};
-
     pthread_mutex_lock(&painter.lock);
     if (painter.is_running)
-        pthread_cond_timedwait(&painter.hidden, &painter.lock, &until);
+        bergy_wait_us(&painter.hidden, &painter.lock, duration_us);
     bool is_running = painter.is_running;
     pthread_mutex_unlock(&painter.lock);
     return is_running;

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <sys/queue.h>
 #include <sys/socket.h>
-#include <time.h>
 
 #include "base/system.h"
+#include "base/wait.h"
 
 typedef struct deadline {
     LIST_ENTRY(deadline) link;
@@ -38,10 +38,7 @@ static void *watch(void *context)
         for (deadline *each = LIST_FIRST(&self->all); each; each = LIST_NEXT(each, link))
             if (each->at_us <= now_us)
                 shutdown(each->socket, SHUT_RDWR);
-        struct timespec next;
-        clock_gettime(CLOCK_MONOTONIC, &next);
-        next.tv_sec++;
-        pthread_cond_clockwait(&self->stopped, &self->lock, CLOCK_MONOTONIC, &next);
+        bergy_wait_us(&self->stopped, &self->lock, 1000000);
     }
     pthread_mutex_unlock(&self->lock);
     return NULL;

@@ -3,9 +3,9 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <time.h>
 
 #include "base/system.h"
+#include "base/wait.h"
 #include "sql/schedule/maintain.h"
 #include "sql/schedule/run.h"
 
@@ -49,13 +49,9 @@ typedef struct job {
 /* False if the scheduler is stopping. */
 static bool rest(bergy_scheduler *self, int64_t duration_ms)
 {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    int64_t ns = until.tv_nsec + duration_ms * 1000000;
-    until = (struct timespec){until.tv_sec + ns / 1000000000, ns % 1000000000};
     pthread_mutex_lock(&self->lock);
-    while (!self->is_stopping && pthread_cond_timedwait(&self->woken, &self->lock, &until) == 0)
-        continue;
+    if (!self->is_stopping)
+        bergy_wait_us(&self->woken, &self->lock, duration_ms * 1000);
     bool goes_on = !self->is_stopping;
     pthread_mutex_unlock(&self->lock);
     return goes_on;
@@ -243,16 +239,12 @@ bergy_status bergy_scheduler_start(bergy_scheduler **out, bergy_catalog *catalog
                                    bergy_error *err)
 {
     bergy_arena arena;
-    pthread_condattr_t attributes;
     bergy_arena_init(&arena);
     bergy_scheduler *self = BERGY_NEW(&arena, bergy_scheduler);
     *self = (bergy_scheduler){.arena = arena, .catalog = catalog, .server = server, .log = log};
     *out = NULL;
     pthread_mutex_init(&self->lock, NULL);
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&self->woken, &attributes);
-    pthread_condattr_destroy(&attributes);
+    pthread_cond_init(&self->woken, NULL);
     int code = pthread_create(&self->thread, NULL, poll_schedules, self);
     if (code != 0) {
         free_scheduler(self);

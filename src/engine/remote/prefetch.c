@@ -1,15 +1,15 @@
 #include "engine/remote/prefetch.h"
 
 #include <pthread.h>
-#include <time.h>
+
+#include "base/wait.h"
 
 enum {
     THREADS_MAX = 16,
     AHEAD_PIECES_MAX = 32,
     AHEAD_SIZE_MAX = 256 * 1024 * 1024,
     /* How often a waiting reader looks for an interrupt. */
-    PATIENCE_NS = 50 * 1000 * 1000,
-    SECOND_NS = 1000 * 1000 * 1000,
+    PATIENCE_US = 50 * 1000,
 };
 
 typedef enum stage {
@@ -221,11 +221,7 @@ static bool hand_out(bergy_fetched *out, bergy_prefetch *self)
 
 static void await_result(bergy_prefetch *self)
 {
-    struct timespec until;
-    clock_gettime(CLOCK_REALTIME, &until);
-    until.tv_sec += (until.tv_nsec + PATIENCE_NS) / SECOND_NS;
-    until.tv_nsec = (until.tv_nsec + PATIENCE_NS) % SECOND_NS;
-    pthread_cond_timedwait(&self->has_result, &self->lock, &until);
+    bergy_wait_us(&self->has_result, &self->lock, PATIENCE_US);
     if (self->is_stopped || bergy_engine_is_interrupted(self->request->engine))
         bergy_error_set(&self->failure, BERGY_CANCELLED, "the statement was cancelled");
 }

@@ -5,9 +5,9 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <time.h>
 
 #include "base/system.h"
+#include "base/wait.h"
 #include "server/trino/encode.h"
 #include "server/trino/run.h"
 
@@ -73,16 +73,6 @@ static bergy_status read_request(bergy_trino_job *job, const bergy_request *requ
     return BERGY_OK;
 }
 
-static void init_lock(bergy_trino_query *self)
-{
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&self->changed, &attributes);
-    pthread_condattr_destroy(&attributes);
-    pthread_mutex_init(&self->lock, NULL);
-}
-
 bergy_trino_query *bergy_trino_query_new(const bergy_request *request,
                                          struct bergy_trino_transactions *transactions)
 {
@@ -109,7 +99,8 @@ bergy_trino_query *bergy_trino_query_new(const bergy_request *request,
     self->filling = &self->pages[0];
     self->ready = &self->pages[1];
     self->answer = &self->pages[2];
-    init_lock(self);
+    pthread_mutex_init(&self->lock, NULL);
+    pthread_cond_init(&self->changed, NULL);
     bergy_error err;
     if (read_request(&self->job, request, &err) != BERGY_OK) {
         self->failure = err;
@@ -121,12 +112,7 @@ bergy_trino_query *bergy_trino_query_new(const bergy_request *request,
 /* The lock is held. */
 static void wait_for_change(bergy_trino_query *self, int64_t duration_us)
 {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    int64_t nanoseconds = until.tv_nsec + duration_us * 1000;
-    until.tv_sec += nanoseconds / 1000000000;
-    until.tv_nsec = nanoseconds % 1000000000;
-    pthread_cond_timedwait(&self->changed, &self->lock, &until);
+    bergy_wait_us(&self->changed, &self->lock, duration_us);
 }
 
 /* A session forgets an interruption when a statement starts, so this is repeated. */

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <sys/queue.h>
 #include <sys/resource.h>
-#include <time.h>
 
 #include "base/system.h"
+#include "base/wait.h"
 #include "sql/session_state.h"
 #include "sql/workload/classes.h"
 
@@ -53,12 +53,7 @@ static const bergy_class *class_of(const bergy_ticket *ticket)
 
 static void wait_for_change(bergy_workload *self)
 {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    int64_t nanoseconds = until.tv_nsec + (int64_t)WATCH_US * 1000;
-    until.tv_sec += nanoseconds / 1000000000;
-    until.tv_nsec = nanoseconds % 1000000000;
-    pthread_cond_timedwait(&self->changed, &self->lock, &until);
+    bergy_wait_us(&self->changed, &self->lock, WATCH_US);
 }
 
 static void stop(bergy_ticket *ticket, const char *cause)
@@ -124,11 +119,7 @@ bergy_status bergy_workload_open(bergy_workload **out, bergy_arena *arena,
         return bergy_wrap(err, "reading \"workloads\" of bergy.json");
     TAILQ_INIT(&self->active);
     TAILQ_INIT(&self->history);
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&self->changed, &attributes);
-    pthread_condattr_destroy(&attributes);
+    pthread_cond_init(&self->changed, NULL);
     pthread_mutex_init(&self->lock, NULL);
     if (pthread_create(&self->watcher, NULL, watch, self) != 0)
         return bergy_fail(err, BERGY_LIMIT, "cannot start the thread that times queries");
