@@ -7,7 +7,6 @@
 #include "engine/quote.h"
 #include "sql/catalog/listing.h"
 
-/* The user wrote no SQL, so an error has no place in it. */
 static bergy_status run_statement(bergy_call *call, const char *sql, bergy_error *err)
 {
     bergy_session *session;
@@ -15,8 +14,7 @@ static bergy_status run_statement(bergy_call *call, const char *sql, bergy_error
     BERGY_TRY(bergy_call_session(&session, call, err));
     if (bergy_session_execute(&result, session, &(bergy_script){.text = sql}, err) == BERGY_OK)
         return bergy_output_result(NULL, call, result, err);
-    const char *cause = bergy_error_has_position(err) ? strstr(err->message, ": ") : NULL;
-    return cause ? bergy_fail(err, err->code, "%s", cause + 2) : bergy_failure(err);
+    return bergy_error_unlocate(err);
 }
 
 static bergy_status list_refs(bergy_call *call, bool of_tags, bergy_error *err)

@@ -4,6 +4,7 @@
 #include "catalog/config.h"
 #include "cli/lake.h"
 #include "cli/output.h"
+#include "sql/metadata/tables.h"
 #include "sql/plain_filter.h"
 #include "sql/where.h"
 #include "storage/location.h"
@@ -107,9 +108,6 @@ static bergy_status run_scan(bergy_call *call, bergy_error *err)
     return print_rows(call, rows, err);
 }
 
-#define COLUMN(column_name, kind) \
-    ((bergy_field){.name = (column_name), .type = bergy_type_of(BERGY_TYPE_##kind)})
-
 /* As a folder would spell it: "day=2026-01-02/kind=a". */
 static bergy_cell partition_cell(bergy_arena *arena, const bergy_task *task)
 {
@@ -126,10 +124,10 @@ static bergy_cell partition_cell(bergy_arena *arena, const bergy_task *task)
 static bergy_values *list_files(bergy_arena *arena, const bergy_plan *plan)
 {
     const bergy_field columns[] = {
-        COLUMN("file_path", STRING),  COLUMN("file_format", STRING),
-        COLUMN("spec_id", INT),       COLUMN("partition", STRING),
-        COLUMN("record_count", LONG), COLUMN("file_size_in_bytes", LONG),
-        COLUMN("delete_files", LONG),
+        BERGY_COLUMN("file_path", STRING),  BERGY_COLUMN("file_format", STRING),
+        BERGY_COLUMN("spec_id", INT),       BERGY_COLUMN("partition", STRING),
+        BERGY_COLUMN("record_count", LONG), BERGY_COLUMN("file_size_in_bytes", LONG),
+        BERGY_COLUMN("delete_files", LONG),
     };
     bergy_values *values = bergy_values_new(arena, columns, BERGY_COUNT(columns));
     for (size_t i = 0; i < plan->tasks.count; i++) {
@@ -151,9 +149,9 @@ static bergy_values *list_files(bergy_arena *arena, const bergy_plan *plan)
 static bergy_values *summarise(bergy_arena *arena, const bergy_plan *plan)
 {
     const bergy_field columns[] = {
-        COLUMN("data_files", LONG),     COLUMN("delete_files", LONG),
-        COLUMN("record_count", LONG),   COLUMN("size_in_bytes", LONG),
-        COLUMN("manifests_read", LONG), COLUMN("manifests_skipped", LONG),
+        BERGY_COLUMN("data_files", LONG),     BERGY_COLUMN("delete_files", LONG),
+        BERGY_COLUMN("record_count", LONG),   BERGY_COLUMN("size_in_bytes", LONG),
+        BERGY_COLUMN("manifests_read", LONG), BERGY_COLUMN("manifests_skipped", LONG),
     };
     const bergy_cell cells[] = {
         bergy_cell_integer((int64_t)plan->data_files),

@@ -83,14 +83,6 @@ static void print_field_ids(bergy_buffer *out, const bergy_type *type)
     }
 }
 
-static size_t index_of(const bergy_type *type, int32_t id)
-{
-    size_t index = 0;
-    while (type->fields[index].id != id)
-        index++;
-    return index;
-}
-
 /*
  * The checks ride on the first column. As a filter, DuckDB could move them below the query's own
  * filters and joins, where they would fail on rows that are never written.
@@ -105,8 +97,9 @@ static void add_columns(planner *plan, const bergy_type *stored)
     bergy_buffer variants = {.arena = plan->arena};
     for (size_t i = 0; i < stored->field_count; i++) {
         const bergy_field *field = &stored->fields[i];
-        const char *value = bergy_quote_text(plan->arena, "CAST(checked.c%z AS %T)",
-                                             index_of(columns, field->id), field->type);
+        const char *value =
+            bergy_quote_text(plan->arena, "CAST(checked.c%z AS %T)",
+                             bergy_type_field_index(columns, field->id), field->type);
         if (i == 0 && checks.size > 0)
             value = bergy_quote_text(plan->arena, "CASE%s ELSE %s END", bergy_buffer_text(&checks),
                                      value);

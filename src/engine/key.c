@@ -7,15 +7,11 @@
 #include "base/text.h"
 #include "engine/native.h"
 #include "engine/quote.h"
+#include "format/predicate.h"
 
 /* Both take a value, its type's kind, a transform's kind and its parameter. */
 #define KEY_FUNCTION "bergy_key"
 #define DECIMAL_KEY_FUNCTION "bergy_decimal_key"
-
-static bool is_real(const bergy_type *type)
-{
-    return type->kind == BERGY_TYPE_FLOAT || type->kind == BERGY_TYPE_DOUBLE;
-}
 
 static bool is_bytes(const bergy_type *type)
 {
@@ -72,7 +68,7 @@ static void store(void *data, idx_t row, const bergy_type *result, const bergy_v
     if (result->kind == BERGY_TYPE_DECIMAL) {
         ((duckdb_hugeint *)data)[row] =
             (duckdb_hugeint){(uint64_t)value->unscaled, (int64_t)(value->unscaled >> 64)};
-    } else if (is_real(result)) {
+    } else if (bergy_type_is_real(result)) {
         /* As bits, since DuckDB would put -0 and 0 in one partition. */
         double real = isnan(value->real) ? NAN : value->real;
         memcpy((int64_t *)data + row, &real, sizeof real);
@@ -232,7 +228,7 @@ bergy_status bergy_key_parse(bergy_value *out, bergy_arena *arena, const bergy_t
     int64_t integer;
     if (!bergy_text_to_int64(&integer, text))
         return bergy_fail(err, BERGY_CORRUPT, "DuckDB gave \"%s\" for an integer", text);
-    if (is_real(result))
+    if (bergy_type_is_real(result))
         memcpy(&out->real, &integer, sizeof integer);
     else
         out->integer = integer;

@@ -132,6 +132,13 @@ bool bergy_confine_is_own(const bergy_metadata *table, const char *location)
     return is_own;
 }
 
+bergy_status bergy_blame_client(bergy_error *err)
+{
+    if (err->code == BERGY_NOT_FOUND || err->code == BERGY_CORRUPT)
+        err->code = BERGY_INVALID;
+    return bergy_failure(err);
+}
+
 typedef struct inspection {
     const bergy_service *service;
     const bergy_metadata *table;
@@ -218,8 +225,7 @@ static bergy_status check_snapshot(inspection *self, const bergy_snapshot *snaps
     bergy_arena_release(&scratch);
     if (status == BERGY_OK)
         return BERGY_OK;
-    if (status == BERGY_NOT_FOUND || status == BERGY_CORRUPT)
-        err->code = BERGY_INVALID;
+    bergy_blame_client(err);
     return bergy_wrap(err, "checking snapshot %lld", (long long)snapshot->id);
 }
 

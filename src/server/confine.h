@@ -32,4 +32,7 @@ bergy_status bergy_confine_table(const bergy_service *service, const bergy_acces
                                  const bergy_metadata *table, const bergy_metadata *base,
                                  bergy_error *err);
 
+/** A stored file's fault is the client's, if the client named the file. Returns the new code. */
+bergy_status bergy_blame_client(bergy_error *err);
+
 #endif

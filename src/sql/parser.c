@@ -303,6 +303,12 @@ bool bergy_error_has_position(const bergy_error *err)
     return bergy_text_starts_with(message + strspn(message, "0123456789"), ", column ");
 }
 
+bergy_status bergy_error_unlocate(bergy_error *err)
+{
+    const char *cause = bergy_error_has_position(err) ? strstr(err->message, ": ") : NULL;
+    return cause ? bergy_fail(err, err->code, "%s", cause + 2) : bergy_failure(err);
+}
+
 void bergy_error_locate(bergy_error *err, const char *text, size_t offset)
 {
     if (!text || bergy_error_has_position(err))

@@ -81,6 +81,8 @@ bergy_status bergy_name_parse(bergy_name *out, bergy_arena *arena, const char *t
 /** Put "line L, column C: " before the message, unless it has a position or `text` is NULL. */
 void bergy_error_locate(bergy_error *err, const char *text, size_t offset);
 bool bergy_error_has_position(const bergy_error *err);
+/** Take the position off, for a statement that the user did not write. Returns the error's code. */
+bergy_status bergy_error_unlocate(bergy_error *err);
 void bergy_parser_set_expected(const bergy_parser *parser, const char *what, bergy_error *err);
 
 /* Each of these evaluates to the error's code. */

@@ -173,13 +173,8 @@ static bergy_status define_current_names(const bergy_query *query, bergy_error *
         bergy_name_text(statement->arena, bergy_session_namespace(statement->session));
     const char *const macros[][2] = {
         {"current_catalog", catalog}, {"current_database", catalog}, {"current_schema", schema}};
-    const bergy_parser *parser = &query->draft.parser;
     for (size_t i = 0; i < BERGY_COUNT(macros); i++) {
-        bergy_bytes word = bergy_bytes_of(macros[i][0]);
-        size_t at = 0;
-        while (at < parser->count && !bergy_token_is(parser->text, parser->tokens[at], word))
-            at++;
-        if (at == parser->count)
+        if (!bergy_draft_has_word(&query->draft, macros[i][0]))
             continue;
         const char *sql =
             bergy_quote_text(statement->arena, "CREATE OR REPLACE TEMP MACRO %I() AS %L",

@@ -5,6 +5,7 @@
 
 #include "base/json_field.h"
 #include "base/system.h"
+#include "catalog/config.h"
 #include "server/identity/jwks.h"
 
 enum {
@@ -29,16 +30,7 @@ static bergy_status check_keys(const bergy_json *settings, bergy_error *err)
     static const char *const KEYS[] = {"issuer",       "audience",       "user-claim",
                                        "roles-claim",  "roles",          "jwks-uri",
                                        "applications", "jwks-max-age-s", "ca-file"};
-    for (bergy_json_member member = {0}; bergy_json_next(&member, settings);) {
-        bool is_known = false;
-        for (size_t i = 0; i < BERGY_COUNT(KEYS); i++)
-            is_known |= bergy_text_equal(member.key, KEYS[i]);
-        if (!is_known) {
-            bergy_error_set(err, BERGY_INVALID, "unknown key \"%s\"", member.key);
-            return bergy_suggest(err, member.key, KEYS, BERGY_COUNT(KEYS));
-        }
-    }
-    return BERGY_OK;
+    return bergy_config_check_keys(settings, KEYS, BERGY_COUNT(KEYS), err);
 }
 
 static bergy_status open_keys(bergy_oidc *self, bergy_arena *arena, const bergy_json *settings,

@@ -46,13 +46,6 @@ static bergy_status check_uuid(const char *uuid, const char *old_uuid, bergy_err
                       old_uuid);
 }
 
-static bergy_status blame_client(bergy_error *err)
-{
-    if (err->code == BERGY_NOT_FOUND || err->code == BERGY_CORRUPT)
-        err->code = BERGY_INVALID;
-    return bergy_failure(err);
-}
-
 static bergy_status check_may_locate(const bergy_nessie_call *call, bergy_error *err)
 {
     if (bergy_access_check(call->access, BERGY_ON_CATALOG, BERGY_MAY_ADMINISTER, err) != BERGY_OK)
@@ -68,7 +61,7 @@ static bergy_status check_table(bergy_nessie_put *put, bergy_nessie_call *call, 
     const bergy_metadata *base = NULL;
     if (bergy_metadata_file_read(&table, call->arena, bergy_confine_io(call->arena, service),
                                  put->object.metadata_location, err) != BERGY_OK)
-        return blame_client(err);
+        return bergy_blame_client(err);
     BERGY_TRY(check_ids(put, bergy_nessie_table_ids(call->arena, table), err));
     if (old) {
         BERGY_TRY(bergy_txn_load_table(&base, txn, old->name, err));
@@ -92,7 +85,7 @@ static bergy_status check_view(bergy_nessie_put *put, bergy_nessie_call *call, b
     bergy_bytes text;
     if (bergy_metadata_file_read_text(&text, call->arena, io, file, err) != BERGY_OK ||
         bergy_view_parse(&put->view, call->arena, text, file, err) != BERGY_OK)
-        return blame_client(err);
+        return bergy_blame_client(err);
     BERGY_TRY(check_ids(put, bergy_nessie_view_ids(call->arena, put->view), err));
     if (old) {
         BERGY_TRY(bergy_txn_load_view(&base, txn, old->name, err));

@@ -30,8 +30,6 @@ bergy_status bergy_rest_read_metadata_file(const char **file, bergy_bytes *text,
 /** Start a 200 for the metadata in `file`. Print that into the result, and then a `}`. */
 bergy_buffer *bergy_rest_begin_metadata(bergy_rest_call *call, const char *file,
                                         const bergy_json *config);
-/** A stored file's fault is the client's, if the client named the file. Returns the new code. */
-bergy_status bergy_rest_blame_client(bergy_error *err);
 
 /* tables.c */
 bergy_rest_handler bergy_rest_create_table;

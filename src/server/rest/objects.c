@@ -102,13 +102,6 @@ bergy_status bergy_rest_read_change(bergy_change **out, bergy_rest_call *call,
     return BERGY_OK;
 }
 
-bergy_status bergy_rest_blame_client(bergy_error *err)
-{
-    if (err->code == BERGY_NOT_FOUND || err->code == BERGY_CORRUPT)
-        err->code = BERGY_INVALID;
-    return bergy_failure(err);
-}
-
 bergy_status bergy_rest_read_metadata_file(const char **file, bergy_bytes *text,
                                            bergy_rest_call *call, bergy_error *err)
 {
@@ -117,7 +110,7 @@ bergy_status bergy_rest_read_metadata_file(const char **file, bergy_bytes *text,
     bergy_io *io = bergy_confine_io(call->arena, call->request->service);
     BERGY_TRY(bergy_json_read_string(file, call->body, "metadata-location", BERGY_REQUIRED, err));
     if (bergy_metadata_file_read_text(text, call->arena, io, *file, err) != BERGY_OK)
-        return bergy_rest_blame_client(err);
+        return bergy_blame_client(err);
     return BERGY_OK;
 }
 

@@ -121,7 +121,7 @@ bergy_status bergy_rest_register_table(bergy_rest_call *call, bergy_error *err)
     BERGY_TRY(bergy_rest_new_name(&name, call, BERGY_OBJECT_TABLE, err));
     BERGY_TRY(bergy_rest_read_metadata_file(&file, &text, call, err));
     if (bergy_metadata_parse(&table, call->arena, text, file, err) != BERGY_OK)
-        return bergy_rest_blame_client(err);
+        return bergy_blame_client(err);
     BERGY_TRY(bergy_confine_table(call->request->service, call->access, table, NULL, err));
     BERGY_TRY(bergy_txn_register_table(call->txn, name, file, err));
     BERGY_TRY(bergy_rights_keep_policy(call->txn, name, replaced, err));

@@ -65,7 +65,7 @@ bergy_status bergy_rest_register_view(bergy_rest_call *call, bergy_error *err)
     BERGY_TRY(bergy_rest_new_name(&name, call, BERGY_OBJECT_VIEW, err));
     BERGY_TRY(bergy_rest_read_metadata_file(&file, &text, call, err));
     if (bergy_view_parse(&view, call->arena, text, file, err) != BERGY_OK)
-        return bergy_rest_blame_client(err);
+        return bergy_blame_client(err);
     BERGY_TRY(bergy_confine_writes(call->request->service, view->location, view->properties, err));
     BERGY_TRY(bergy_txn_register_view(call->txn, name, view, err));
     return bergy_rest_set_subject(call, "Register", name, BERGY_OBJECT_VIEW, err);

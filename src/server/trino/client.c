@@ -174,10 +174,8 @@ static bergy_status set(bergy_session *session, bergy_arena *arena, bergy_http_f
     bergy_result result;
     if (bergy_session_execute(&result, session, &script, err) == BERGY_OK)
         return BERGY_OK;
-    /* The position is in a statement that the user did not write. */
-    const char *cause = bergy_error_has_position(err) ? strstr(err->message, ": ") : NULL;
-    return bergy_fail(err, err->code, "session property \"%s\": %s", setting.name,
-                      cause ? cause + 2 : err->message);
+    bergy_error_unlocate(err);
+    return bergy_wrap(err, "session property \"%s\"", setting.name);
 }
 
 /* Setting the zone starts the engine, which a new session in UTC can do without. */

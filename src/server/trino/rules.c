@@ -8,6 +8,7 @@
 
 #include "catalog/access/policy.h"
 #include "catalog/access/principal.h"
+#include "engine/quote.h"
 #include "server/http.h"
 
 #define SECRET_VARIABLE "BERGY_TRINO_RULES_SECRET"
@@ -75,16 +76,6 @@ static const char *skip_space(const char *at)
     return at + strspn(at, " \t\r\n");
 }
 
-static const char *literal_of(bergy_arena *arena, const char *text)
-{
-    bergy_buffer out = {.arena = arena};
-    bergy_buffer_put(&out, '\'');
-    for (; *text; text++)
-        bergy_buffer_printf(&out, *text == '\'' ? "%c'" : "%c", *text);
-    bergy_buffer_put(&out, '\'');
-    return bergy_buffer_text(&out);
-}
-
 /* If `at` is the argument list of has_role, print its value and return its end. Otherwise NULL. */
 static const char *print_role(bergy_buffer *out, const writer *self, const char *at)
 {
@@ -98,7 +89,8 @@ static const char *print_role(bergy_buffer *out, const writer *self, const char 
     bergy_strings roles = bergy_access_roles(self->access);
     bool is_held = false;
     for (size_t i = 0; i < roles.count; i++)
-        is_held |= bergy_text_equal_folded(role, literal_of(self->arena, roles.items[i]));
+        is_held |=
+            bergy_text_equal_folded(role, bergy_quote_text(self->arena, "%L", roles.items[i]));
     bergy_buffer_print(out, is_held ? "(true)" : "(false)");
     return skip_space(end) + 1;
 }
@@ -167,8 +159,8 @@ static bool deny_old_names(bergy_json *columns, writer *self, const bergy_metada
 static bool set_policy(bergy_json *rule, writer *self, const bergy_policy *policy,
                        const bergy_metadata *table)
 {
-    bergy_policy_spelling spelling = {.user =
-                                          literal_of(self->arena, bergy_access_user(self->access))};
+    bergy_policy_spelling spelling = {
+        .user = bergy_quote_text(self->arena, "%L", bergy_access_user(self->access))};
     bergy_policy_texts texts =
         bergy_policy_print(self->arena, policy, table, table->schema->root, spelling);
     bergy_json *columns = bergy_json_set_array(rule, "columns");

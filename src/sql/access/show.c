@@ -3,6 +3,7 @@
 #include "catalog/refs.h"
 #include "sql/access/statements.h"
 #include "sql/access/syntax.h"
+#include "sql/catalog/listing.h"
 
 typedef struct listing {
     bergy_statement *statement;
@@ -11,14 +12,6 @@ typedef struct listing {
     bergy_principals principals;
     bergy_map items; /* By key. */
 } listing;
-
-static bergy_values *text_values(bergy_arena *arena, const char *const *names, size_t count)
-{
-    bergy_field *columns = BERGY_NEW_ARRAY(arena, bergy_field, count);
-    for (size_t i = 0; i < count; i++)
-        columns[i] = (bergy_field){.name = names[i], .type = bergy_type_of(BERGY_TYPE_STRING)};
-    return bergy_values_new(arena, columns, count);
-}
 
 /* NULL for one that has been dropped. */
 static const char *kind_of(const listing *self, const char *id)
@@ -100,11 +93,10 @@ static bergy_status add_everything(listing *self, bergy_error *err)
 
 static bergy_status open_listing(listing *self, bergy_error *err)
 {
-    static const char *const columns[] = {"grantee", "grantee_kind", "privilege", "object_kind",
-                                          "object"};
     bergy_statement *statement = self->statement;
     bergy_items items;
-    self->values = text_values(statement->arena, columns, BERGY_COUNT(columns));
+    self->values =
+        BERGY_LISTING(statement, "grantee", "grantee_kind", "privilege", "object_kind", "object");
     BERGY_TRY(bergy_principal_list(&self->principals, statement->catalog, statement->arena, err));
     BERGY_TRY(bergy_item_list(&items, bergy_catalog_store(statement->catalog), statement->arena,
                               (bergy_item_range){BERGY_RULES_KIND}, err));
@@ -139,7 +131,7 @@ bergy_status bergy_sql_show_roles(bergy_statement *statement, bergy_error *err)
     BERGY_TRY(bergy_parser_expect(statement->parser, "SHOW ROLES", err));
     BERGY_TRY(bergy_parser_expect_end(statement->parser, err));
     BERGY_TRY(bergy_principal_list(&all, statement->catalog, statement->arena, err));
-    bergy_values *values = text_values(statement->arena, (const char *[]){"role"}, 1);
+    bergy_values *values = BERGY_LISTING(statement, "role");
     bool sees_all = bergy_access_is_administrator(statement->access);
     for (size_t i = 0; i < all.count; i++) {
         bergy_cell name = bergy_cell_text(all.items[i].name);

@@ -33,28 +33,10 @@ static const char *const unrepeatable[] = {
     "current_localtime", "current_query",    "txid_current",
 };
 
-static bool is_word(const bergy_draft *draft, size_t at, const char *word)
-{
-    const bergy_token *token = &draft->parser.tokens[at];
-    if (token->kind == BERGY_TOKEN_QUOTED)
-        return token->size == strlen(word) + 2 &&
-               bergy_text_equal_folded(bergy_draft_value(draft, at), word);
-    return token->kind == BERGY_TOKEN_WORD &&
-           bergy_token_is(draft->parser.text, *token, bergy_bytes_of(word));
-}
-
-static bool has_word(const bergy_draft *draft, const char *word)
-{
-    for (size_t at = 0; at < draft->parser.count; at++)
-        if (is_word(draft, at, word))
-            return true;
-    return false;
-}
-
 bergy_status bergy_clock_fix(const bergy_draft *draft, bergy_engine *engine, bergy_error *err)
 {
     for (size_t i = 0; i < BERGY_COUNT(functions); i++) {
-        if (!has_word(draft, functions[i].word))
+        if (!bergy_draft_has_word(draft, functions[i].word))
             continue;
         const char *sql = bergy_quote_text(
             draft->parser.arena,
@@ -68,16 +50,17 @@ bergy_status bergy_clock_fix(const bergy_draft *draft, bergy_engine *engine, ber
 bool bergy_clock_is_repeatable(const bergy_draft *draft)
 {
     for (size_t i = 0; i < BERGY_COUNT(unrepeatable); i++)
-        if (has_word(draft, unrepeatable[i]))
+        if (bergy_draft_has_word(draft, unrepeatable[i]))
             return false;
     for (size_t at = 0; at < draft->parser.count; at++) {
         if (!bergy_draft_is_name(draft, at) || !bergy_draft_is(draft, at + 1, "("))
             continue;
         /* age(x) counts from today, and system.now() passes the macro by. */
-        if (is_word(draft, at, "age"))
+        if (bergy_draft_is_word(draft, at, "age"))
             return false;
         for (size_t i = 0; i < BERGY_COUNT(functions); i++)
-            if (is_word(draft, at, functions[i].word) && bergy_draft_is(draft, at - 1, "."))
+            if (bergy_draft_is_word(draft, at, functions[i].word) &&
+                bergy_draft_is(draft, at - 1, "."))
                 return false;
     }
     return true;

@@ -88,6 +88,24 @@ const char *bergy_draft_value(const bergy_draft *draft, size_t at)
     return bergy_token_value(cursor.arena, cursor.text, bergy_parser_token(&cursor, 0));
 }
 
+bool bergy_draft_is_word(const bergy_draft *draft, size_t at, const char *word)
+{
+    const bergy_token *token = &draft->parser.tokens[at];
+    if (token->kind == BERGY_TOKEN_QUOTED)
+        return token->size == strlen(word) + 2 &&
+               bergy_text_equal_folded(bergy_draft_value(draft, at), word);
+    return token->kind == BERGY_TOKEN_WORD &&
+           bergy_token_is(draft->parser.text, *token, bergy_bytes_of(word));
+}
+
+bool bergy_draft_has_word(const bergy_draft *draft, const char *word)
+{
+    for (size_t at = 0; at < draft->parser.count; at++)
+        if (bergy_draft_is_word(draft, at, word))
+            return true;
+    return false;
+}
+
 size_t bergy_draft_skip(const bergy_draft *draft, size_t at)
 {
     if (at >= draft->parser.count)

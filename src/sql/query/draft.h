@@ -36,6 +36,9 @@ bool bergy_draft_is_name(const bergy_draft *draft, size_t at);
 bool bergy_draft_is(const bergy_draft *draft, size_t at, const char *pattern);
 /** `patterns` ends with NULL. */
 bool bergy_draft_is_any(const bergy_draft *draft, size_t at, const char *const *patterns);
+/** Whether that token, or any, is the name `word`: bare or quoted, and in any case. */
+bool bergy_draft_is_word(const bergy_draft *draft, size_t at, const char *word);
+bool bergy_draft_has_word(const bergy_draft *draft, const char *word);
 bool bergy_draft_at_query(const bergy_draft *draft, size_t at);
 const char *bergy_draft_value(const bergy_draft *draft, size_t at);
 /** The token after this one, or after the brackets that it opens. */

@@ -86,17 +86,6 @@ bool bergy_screening_applies(const bergy_query *query)
     return false;
 }
 
-static bool names(const bergy_draft *draft, const char *word)
-{
-    const bergy_parser *parser = &draft->parser;
-    for (size_t at = 0; at < parser->count; at++)
-        if (bergy_token_is(parser->text, parser->tokens[at], bergy_bytes_of(word)) ||
-            (parser->tokens[at].kind == BERGY_TOKEN_QUOTED &&
-             bergy_text_equal_folded(bergy_draft_value(draft, at), word)))
-            return true;
-    return false;
-}
-
 bergy_status bergy_screening_define_caller(const bergy_draft *draft, bergy_statement *statement,
                                            bergy_error *err)
 {
@@ -105,13 +94,13 @@ bergy_status bergy_screening_define_caller(const bergy_draft *draft, bergy_state
     bergy_engine *engine;
     BERGY_TRY(bergy_statement_engine(&engine, statement, err));
     for (size_t i = 0; i < BERGY_COUNT(users); i++) {
-        if (!names(draft, users[i]))
+        if (!bergy_draft_has_word(draft, users[i]))
             continue;
         const char *sql = bergy_quote_text(arena, "CREATE OR REPLACE TEMP MACRO %I() AS %L",
                                            users[i], bergy_screen_user(statement));
         BERGY_TRY(bergy_engine_execute(engine, sql, err));
     }
-    if (!names(draft, "has_role"))
+    if (!bergy_draft_has_word(draft, "has_role"))
         return BERGY_OK;
     bergy_strings roles = bergy_screen_roles(statement);
     bergy_buffer sql = {.arena = arena};

@@ -134,9 +134,7 @@ static bergy_status compact(bergy_result *out, visit *self, bergy_chore chore, b
     BERGY_TRY(check_stop(self->owner, err));
     if (bergy_session_execute(out, self->owner->session, &script, err) == BERGY_OK)
         return BERGY_OK;
-    /* The user wrote no SQL, so the error has no place in it. */
-    const char *cause = bergy_error_has_position(err) ? strstr(err->message, ": ") : NULL;
-    return cause ? bergy_fail(err, err->code, "%s", cause + 2) : bergy_failure(err);
+    return bergy_error_unlocate(err);
 }
 
 static bergy_status state_expiry(bergy_arena *arena, const bergy_metadata *base, bergy_change *out,

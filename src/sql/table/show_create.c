@@ -1,5 +1,6 @@
 #include "engine/quote.h"
 #include "format/column_properties.h"
+#include "sql/catalog/listing.h"
 #include "sql/names.h"
 #include "sql/refs/switch.h"
 #include "sql/table/statements.h"
@@ -71,10 +72,8 @@ bergy_status bergy_sql_show_create_table(bergy_statement *statement, bergy_error
     bergy_quote(&text, "\nLOCATION %L", table->location);
     print_properties(&text, table);
 
-    bergy_field column = {.name = "createtab_stmt", .type = bergy_type_of(BERGY_TYPE_STRING)};
-    bergy_values *values = bergy_values_new(statement->arena, &column, 1);
-    bergy_cell cell = bergy_cell_text(bergy_buffer_text(&text));
-    bergy_values_add(values, &cell);
-    statement->rows = bergy_rows_from_values(values);
+    bergy_values *listing = BERGY_LISTING(statement, "createtab_stmt");
+    BERGY_LISTING_ADD(listing, bergy_buffer_text(&text));
+    bergy_statement_return(statement, listing);
     return BERGY_OK;
 }

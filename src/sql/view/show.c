@@ -1,5 +1,6 @@
 /* SHOW CREATE VIEW. */
 #include "engine/quote.h"
+#include "sql/catalog/listing.h"
 #include "sql/names.h"
 #include "sql/query/reference.h"
 #include "sql/view/view.h"
@@ -64,9 +65,8 @@ bergy_status bergy_sql_show_create_view(bergy_statement *statement, bergy_error 
     print_properties(&sql, view->properties);
     bergy_buffer_printf(&sql, "\nAS %s", query->sql);
 
-    bergy_field column = {.name = "createtab_stmt", .type = bergy_type_of(BERGY_TYPE_STRING)};
-    bergy_values *values = bergy_values_new(statement->arena, &column, 1);
-    bergy_values_add(values, (bergy_cell[]){bergy_cell_text(bergy_buffer_text(&sql))});
-    bergy_statement_return(statement, values);
+    bergy_values *listing = BERGY_LISTING(statement, "createtab_stmt");
+    BERGY_LISTING_ADD(listing, bergy_buffer_text(&sql));
+    bergy_statement_return(statement, listing);
     return BERGY_OK;
 }

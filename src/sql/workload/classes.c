@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/json_field.h"
+#include "catalog/config.h"
 
 enum {
     MEMORY_MB_MIN = 256, /* Of a default. */
@@ -53,21 +54,6 @@ static bergy_classes default_classes(void)
     };
 }
 
-static bergy_status check_keys(const bergy_json *object, const char *const *keys, size_t count,
-                               bergy_error *err)
-{
-    for (bergy_json_member member = {0}; bergy_json_next(&member, object);) {
-        bool is_known = false;
-        for (size_t i = 0; i < count; i++)
-            is_known |= bergy_text_equal(member.key, keys[i]);
-        if (!is_known) {
-            bergy_error_set(err, BERGY_INVALID, "unknown key \"%s\"", member.key);
-            return bergy_suggest(err, member.key, keys, count);
-        }
-    }
-    return BERGY_OK;
-}
-
 static bergy_status read_number(int32_t *out, const bergy_json *object, const char *key,
                                 int32_t least, int32_t most, bergy_error *err)
 {
@@ -99,7 +85,7 @@ static bergy_status read_class(bergy_class *out, bergy_arena *arena, const bergy
 {
     static const char *const keys[] = {"roles",   "running",      "queued", "memory-mb",
                                        "threads", "time-limit-s", "nice"};
-    BERGY_TRY(check_keys(object, keys, BERGY_COUNT(keys), err));
+    BERGY_TRY(bergy_config_check_keys(object, keys, BERGY_COUNT(keys), err));
     BERGY_TRY(read_roles(&out->roles, arena, object, err));
     BERGY_TRY(
         read_number(&out->running_max, object, "running", 1, BERGY_WORKLOAD_QUERIES_MAX, err));
@@ -130,7 +116,7 @@ bergy_status bergy_classes_read(bergy_classes *out, bergy_arena *arena, const be
     *out = default_classes();
     if (!settings)
         return BERGY_OK;
-    BERGY_TRY(check_keys(settings, keys, BERGY_COUNT(keys), err));
+    BERGY_TRY(bergy_config_check_keys(settings, keys, BERGY_COUNT(keys), err));
     int32_t total = 0;
     for (bergy_class_id id = BERGY_CLASS_S; id <= BERGY_CLASS_L; id++) {
         bergy_class *class = &out->items[id];
