@@ -309,44 +309,6 @@ double bergy_session_progress(bergy_session *session)
     return done < 1 ? done : 1;
 }
 
-static void complete_objects(bergy_strings *out, bergy_arena *arena, const bergy_session *session,
-                             bergy_txn *txn, bergy_object_kind kinds)
-{
-    bergy_objects objects;
-    bergy_error ignored;
-    if (bergy_txn_list_all(&objects, txn, (bergy_name){0}, kinds, &ignored) != BERGY_OK ||
-        bergy_access_filter(&objects, session->access, txn, &ignored) != BERGY_OK)
-        return;
-    for (size_t i = 0; i < objects.count; i++) {
-        bergy_name name = objects.items[i]->name;
-        const char **parts = BERGY_NEW_ARRAY(arena, const char *, name.count);
-        for (size_t part = 0; part < name.count; part++)
-            parts[part] = bergy_names_identifier_sql(arena, name.parts[part]);
-        BERGY_PUSH(arena, out, bergy_text_join(arena, parts, name.count, "."));
-        if (kinds != BERGY_OBJECT_NAMESPACE &&
-            bergy_name_equal(bergy_name_parent(name), session->default_namespace))
-            BERGY_PUSH(arena, out, parts[name.count - 1]);
-    }
-}
-
-void bergy_session_completions(bergy_strings *out, bergy_arena *arena, bergy_session *session)
-{
-    bergy_dispatch_keywords(out, arena);
-    for (size_t i = 0; i < session->temporary_views.count; i++)
-        BERGY_PUSH(arena, out,
-                   bergy_names_identifier_sql(arena, session->temporary_views.items[i].name));
-
-    bergy_txn *txn = session->transaction.txn;
-    bergy_error ignored;
-    bergy_txn_options options = bergy_switch_options(session);
-    if (!txn && bergy_txn_begin(&txn, session->catalog, &options, &ignored) != BERGY_OK)
-        return;
-    complete_objects(out, arena, session, txn, BERGY_OBJECT_NAMESPACE);
-    complete_objects(out, arena, session, txn, BERGY_OBJECT_RELATION);
-    if (txn != session->transaction.txn)
-        bergy_txn_free(txn);
-}
-
 const char *bergy_session_reference(bergy_arena *arena, const bergy_session *session)
 {
     if (!session->commit)
@@ -370,45 +332,4 @@ bergy_name bergy_session_namespace(const bergy_session *session)
 void bergy_session_use(bergy_session *session, bergy_name name)
 {
     session->default_namespace = bergy_name_copy(&session->arena, name);
-}
-
-static bergy_temporary_view *find_temporary_view(const bergy_session *session, const char *name)
-{
-    for (size_t i = 0; i < session->temporary_views.count; i++)
-        if (bergy_text_equal_folded(session->temporary_views.items[i].name, name))
-            return &session->temporary_views.items[i];
-    return NULL;
-}
-
-const bergy_view *bergy_session_temporary_view(const bergy_session *session, bergy_name name)
-{
-    const bergy_temporary_view *found =
-        name.count == 1 ? find_temporary_view(session, name.parts[0]) : NULL;
-    return found ? found->view : NULL;
-}
-
-bergy_strings bergy_session_temporary_views(bergy_arena *arena, const bergy_session *session)
-{
-    bergy_strings names = {0};
-    for (size_t i = 0; i < session->temporary_views.count; i++)
-        BERGY_PUSH(arena, &names, session->temporary_views.items[i].name);
-    return names;
-}
-
-bergy_status bergy_session_set_temporary_view(bergy_session *session, const char *name,
-                                              const bergy_view *view, bergy_error *err)
-{
-    bergy_temporary_view copy = {bergy_text_copy(&session->arena, name), NULL};
-    if (view) {
-        bergy_buffer text = {.arena = session->statement.arena};
-        bergy_view_print(&text, view);
-        BERGY_TRY(
-            bergy_view_parse(&copy.view, &session->arena, bergy_buffer_bytes(&text), NULL, err));
-    }
-    bergy_temporary_view *old = find_temporary_view(session, name);
-    if (old)
-        *old = session->temporary_views.items[--session->temporary_views.count];
-    if (view)
-        BERGY_PUSH(&session->arena, &session->temporary_views, copy);
-    return BERGY_OK;
 }
