@@ -1,13 +1,9 @@
 #include "sql/copy.h"
 
-#include <limits.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "engine/quote.h"
+#include "sql/copy_target.h"
 #include "sql/query.h"
 #include "sql/query/allow.h"
-#include "storage/location.h"
 
 typedef struct request {
     bergy_span source;
@@ -86,81 +82,6 @@ static bergy_status parse(request *out, bergy_parser *parser, bergy_error *err)
     return bergy_parser_expect_end(parser, err);
 }
 
-/* The path without symbolic links, as far as it exists, and with a slash at its end. */
-static const char *real_folder(bergy_arena *arena, const char *path)
-{
-    char real[PATH_MAX];
-    char *existing = bergy_text_copy(arena, path);
-    while (!realpath(*existing ? existing : "/", real)) {
-        char *slash = strrchr(existing, '/');
-        if (!slash)
-            return bergy_location_join(arena, path, "");
-        *slash = '\0';
-    }
-    const char *rest = path + strlen(existing);
-    return bergy_location_join(arena, bergy_location_join(arena, real, rest + (*rest == '/')), "");
-}
-
-static bergy_status absolute_path(const char **out, bergy_arena *arena, const char *path,
-                                  bergy_error *err)
-{
-    const char *home = getenv("HOME");
-    if (home && (bergy_text_equal(path, "~") || bergy_text_starts_with(path, "~/")))
-        path = bergy_text_format(arena, "%s%s", home, path + 1);
-    const char *location;
-    BERGY_TRY(bergy_location_resolve(&location, arena, path, err));
-    return bergy_location_to_path(out, location, err);
-}
-
-/* The lake, its warehouse, and the `metadata` and `data` folders of each table and view. */
-static bergy_status list_guarded(bergy_strings *out, bergy_statement *statement, bergy_error *err)
-{
-    bergy_arena *arena = statement->arena;
-    const char *warehouse = bergy_catalog_warehouse(statement->catalog);
-    BERGY_PUSH(arena, out, bergy_catalog_folder(statement->catalog));
-    BERGY_PUSH(arena, out, warehouse);
-    bergy_objects objects;
-    BERGY_TRY(
-        bergy_txn_list_all(&objects, statement->txn, (bergy_name){0}, BERGY_OBJECT_RELATION, err));
-    const char *inside = bergy_location_join(arena, warehouse, "");
-    for (size_t i = 0; i < objects.count; i++) {
-        const bergy_object *object = objects.items[i];
-        if (bergy_catalog_is_rest(statement->catalog)) /* Its listings have only names. */
-            BERGY_TRY(bergy_txn_find(&object, statement->txn, object->name, object->kind, err));
-        const char *file = object ? object->metadata_location : NULL;
-        const char *slash = file ? strrchr(file, '/') : NULL;
-        if (!slash || bergy_text_starts_with(file, inside))
-            continue;
-        const char *folder = bergy_text_slice(arena, file, (size_t)(slash - file));
-        BERGY_PUSH(arena, out, folder);
-        BERGY_PUSH(arena, out, bergy_location_join(arena, folder, "../data"));
-    }
-    return BERGY_OK;
-}
-
-/* An export must not replace or remove a file of the lake. */
-static bergy_status check_target(bergy_statement *statement, const request *wanted,
-                                 const char *path, bergy_error *err)
-{
-    bergy_arena *arena = statement->arena;
-    bergy_strings guarded = {0};
-    BERGY_TRY(list_guarded(&guarded, statement, err));
-    const char *target = real_folder(arena, path);
-    for (size_t i = 0; i < guarded.count; i++) {
-        const char *local;
-        bergy_error remote;
-        if (absolute_path(&local, arena, guarded.items[i], &remote) != BERGY_OK)
-            continue;
-        const char *folder = real_folder(arena, local);
-        if (bergy_text_starts_with(target, folder) ||
-            (wanted->empties_folder && bergy_text_starts_with(folder, target)))
-            return bergy_fail(err, BERGY_INVALID,
-                              "cannot export to \"%s\": the lake keeps its files in \"%s\"",
-                              wanted->path, local);
-    }
-    return BERGY_OK;
-}
-
 static bergy_status render_source(const char **out, bergy_statement *statement,
                                   const request *wanted, bergy_error *err)
 {
@@ -178,8 +99,7 @@ bergy_status bergy_sql_copy(bergy_statement *statement, bergy_error *err)
     const char *query;
     BERGY_TRY(bergy_allow_unconfined(statement, "COPY", err));
     BERGY_TRY(parse(&wanted, statement->parser, err));
-    BERGY_TRY(absolute_path(&path, statement->arena, wanted.path, err));
-    BERGY_TRY(check_target(statement, &wanted, path, err));
+    BERGY_TRY(bergy_copy_target(&path, statement, wanted.path, wanted.empties_folder, err));
     BERGY_TRY(render_source(&query, statement, &wanted, err));
 
     bergy_engine *engine;

@@ -46,3 +46,25 @@ TEST(an_export_cannot_replace_the_lakes_files)
     run_sql("COPY t TO '%s-export.csv'", test_lake());
     assert_rows("FROM t, u", "1|2|3");
 }
+
+TEST(nor_those_of_a_data_path_another_branch_or_add_files)
+{
+    const char *outside = test_folder();
+    run_sql("CREATE TABLE t AS SELECT 1 AS a, 2 AS b; CREATE TABLE added (a INT, b INT);"
+            "CREATE TABLE aside TBLPROPERTIES ('write.data.path' = '%s/aside') AS SELECT 3 AS a;"
+            "COPY t TO '%s/added' (FORMAT parquet, PER_THREAD_OUTPUT);"
+            "CALL system.add_files('added', 'parquet.`%s/added`');"
+            "CREATE BRANCH b; CREATE TABLE \"far@b\" LOCATION '%s/far' AS SELECT 4 AS a",
+            outside, outside, outside, outside);
+    static const char *const tables[][2] = {
+        {"aside", "aside"}, {"added", "added"}, {"far", "far@b"}};
+    for (size_t i = 0; i < BERGY_COUNT(tables); i++) {
+        const char *file = run_sql("SELECT file_path FROM \"%s\".files", tables[i][1]);
+        assert_sql_fails(SQL("COPY t TO '%s'", file), "the lake keeps its files");
+        assert_sql_fails(
+            SQL("COPY t TO '%s/%s' (PARTITION_BY (a), OVERWRITE)", outside, tables[i][0]),
+            "the lake keeps its files");
+    }
+    run_sql("COPY t TO '%s/added.csv'; COPY t TO '%s/added.csv'", outside, outside);
+    assert_rows("FROM added, aside, \"far@b\"", "1|2|3|4");
+}

@@ -70,7 +70,7 @@ def test_a_transaction_is_one_request(client, gateway, lake):
     assert lake.sql("FROM a ORDER BY n; FROM b") == [(1, None), (2, 3), (3,)]
 
 
-def test_refusals_name_the_feature_and_change_nothing(client, gateway, lake):
+def test_refusals_name_the_feature_and_change_nothing(client, gateway, lake, tmp_path):
     lake.sql("CREATE SCHEMA s; CREATE TABLE a (n INT); CREATE TABLE b (n INT)")
     files = lake.files()
     assert "renaming a schema needs Bergy's own" in client.error("ALTER SCHEMA s RENAME TO r")
@@ -79,6 +79,7 @@ def test_refusals_name_the_feature_and_change_nothing(client, gateway, lake):
     assert "bergy serve needs" in client.run("serve", "--listen", "127.0.0.1:0", status=1).stderr
     assert "cannot use --catalog" in client.run("demo", status=2).stderr
     assert "the lake keeps its files" in client.error(f"COPY a TO '{files[0]}' (FORMAT csv)")
+    client.sql(f"COPY a TO '{tmp_path}/a.csv'; COPY a TO '{tmp_path}/a.csv'")
     gateway.config = {"endpoints": None}
     assert "does not offer POST namespaces/{namespace}/views" in client.error(
         "CREATE VIEW v AS SELECT 1"
