@@ -5,6 +5,7 @@
 #include "format/table_change.h"
 #include "table/compatible.h"
 #include "table/delta.h"
+#include "table/delta/request.h"
 
 #define SOURCE_ID "source-snapshot-id"
 #define PUBLISHED_WAP_ID "published-wap-id"
@@ -90,15 +91,6 @@ static bergy_status read_added(bergy_data_files *out, bergy_arena *arena, const 
     return BERGY_OK;
 }
 
-/* Vectors share a path, and differ in their offset. */
-static bergy_bytes key_of(bergy_arena *arena, const bergy_data_file *file)
-{
-    if (file->format != BERGY_FILE_PUFFIN)
-        return bergy_bytes_of(file->path);
-    return bergy_bytes_of(
-        bergy_text_format(arena, "%s#%" PRId64, file->path, file->content_offset));
-}
-
 /* A map to each live data and delete file. */
 static bergy_status read_live(bergy_map *out, const attempt *self, const bergy_snapshot *snapshot,
                               bergy_error *err)
@@ -111,9 +103,10 @@ static bergy_status read_live(bergy_map *out, const attempt *self, const bergy_s
     for (size_t i = 0; i < manifests.count; i++)
         BERGY_TRY(bergy_manifests_read(&entries, self->scratch, io, self->base, &manifests.items[i],
                                        &query, err));
+    bergy_buffer room = {.arena = self->scratch};
     *out = (bergy_map){.arena = self->scratch};
     for (size_t i = 0; i < entries.count; i++)
-        bergy_map_put(out, key_of(self->scratch, &entries.items[i].file), &entries.items[i].file);
+        bergy_map_put(out, bergy_file_key(&room, &entries.items[i].file), &entries.items[i].file);
     return BERGY_OK;
 }
 

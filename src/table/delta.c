@@ -93,29 +93,28 @@ static bergy_status count_added(bergy_summary *summary, const bergy_delta *delta
     return BERGY_OK;
 }
 
-static bergy_status apply(bergy_change *out, bergy_arena *scratch, bergy_delta *delta,
-                          const bergy_metadata *base, bergy_error *err)
+static bergy_status make_snapshot(bergy_change *out, const bergy_attempt *attempt, void *context,
+                                  bergy_error *err)
 {
+    bergy_delta *delta = context;
     const bergy_delta_request *request = &delta->request;
     if (!delta->is_prepared)
         BERGY_TRY(bergy_delta_request_init(&delta->request, delta->arena, delta->metadata,
                                            &delta->options, err));
     delta->is_prepared = true;
 
-    bergy_attempt attempt;
-    BERGY_TRY(bergy_producer_begin(&attempt, scratch, delta->producer, base, err));
-    BERGY_TRY(bergy_delta_check(request, &attempt, err));
-    if (delta->format_version != base->format_version)
-        BERGY_TRY(write_added(delta, &attempt, err));
+    BERGY_TRY(bergy_delta_check(request, attempt, err));
+    if (delta->format_version != attempt->base->format_version)
+        BERGY_TRY(write_added(delta, attempt, err));
 
-    bergy_summary *summary = bergy_summary_new(scratch);
+    bergy_summary *summary = bergy_summary_new(attempt->arena);
     bergy_manifest_files manifests = {0};
     for (size_t i = 0; i < delta->manifests.count; i++)
-        BERGY_PUSH(scratch, &manifests, delta->manifests.items[i]);
-    BERGY_TRY(count_added(summary, delta, &attempt, err));
-    BERGY_TRY(bergy_delta_remove(&manifests, summary, request, delta->producer, &attempt, err));
-    BERGY_TRY(bergy_manifests_merge(&manifests, delta->producer, &attempt, err));
-    return bergy_producer_finish(out, delta->producer, &attempt, bergy_delta_operation(request),
+        BERGY_PUSH(attempt->arena, &manifests, delta->manifests.items[i]);
+    BERGY_TRY(count_added(summary, delta, attempt, err));
+    BERGY_TRY(bergy_delta_remove(&manifests, summary, request, delta->producer, attempt, err));
+    BERGY_TRY(bergy_manifests_merge(&manifests, delta->producer, attempt, err));
+    return bergy_producer_finish(out, delta->producer, attempt, bergy_delta_operation(request),
                                  &manifests, summary, err);
 }
 
@@ -123,13 +122,8 @@ bergy_status bergy_delta_apply(bergy_arena *arena, const bergy_metadata *base, b
                                void *context, bergy_error *err)
 {
     (void)arena; /* The change keeps what is put into it. */
-    if (!base)
-        return bergy_fail(err, BERGY_CONFLICT, "the table was dropped during the write");
-    bergy_arena scratch;
-    bergy_arena_init(&scratch);
-    bergy_status status = apply(out, &scratch, context, base, err);
-    bergy_arena_release(&scratch);
-    return status;
+    const bergy_delta *delta = context;
+    return bergy_producer_try(out, delta->producer, base, make_snapshot, context, err);
 }
 
 void bergy_delta_finish(void *context, bool committed)

@@ -87,6 +87,22 @@ bergy_status bergy_producer_begin(bergy_attempt *out, bergy_arena *arena, bergy_
     return BERGY_OK;
 }
 
+bergy_status bergy_producer_try(bergy_change *out, bergy_producer *producer,
+                                const bergy_metadata *base, bergy_attempt_maker *make,
+                                void *context, bergy_error *err)
+{
+    if (!base)
+        return bergy_fail(err, BERGY_CONFLICT, "the table was dropped during the write");
+    bergy_attempt attempt;
+    bergy_arena scratch;
+    bergy_arena_init(&scratch);
+    bergy_status status = bergy_producer_begin(&attempt, &scratch, producer, base, err);
+    if (status == BERGY_OK)
+        status = make(out, &attempt, context, err);
+    bergy_arena_release(&scratch);
+    return status;
+}
+
 bergy_status bergy_manifest_target_size(int64_t *out, const bergy_metadata *metadata,
                                         bergy_error *err)
 {

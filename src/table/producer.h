@@ -43,6 +43,15 @@ bergy_producer *bergy_producer_new(bergy_arena *arena, bergy_io *io, const bergy
 bergy_status bergy_producer_begin(bergy_attempt *out, bergy_arena *arena, bergy_producer *producer,
                                   const bergy_metadata *base, bergy_error *err);
 
+/** Decides a begun attempt's manifests, and finishes it. */
+typedef bergy_status bergy_attempt_maker(bergy_change *out, const bergy_attempt *attempt,
+                                         void *context, bergy_error *err);
+
+/** One whole attempt, in an arena of its own. BERGY_CONFLICT if `base` is NULL. */
+bergy_status bergy_producer_try(bergy_change *out, bergy_producer *producer,
+                                const bergy_metadata *base, bergy_attempt_maker *make,
+                                void *context, bergy_error *err);
+
 /**
  * Write the entries to new manifests, one kind for each spec and content, split at
  * `commit.manifest.target-size-bytes`. Append those to `out`, which is in the producer's arena.

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "table/delete_index.h"
+
 typedef enum measure {
     DATA_FILES,
     DELETE_FILES,
@@ -71,16 +73,7 @@ static void count_file(bergy_int128 *counts, const bergy_data_file *file)
 static void count_partition(bergy_summary *summary, const bergy_data_file *file,
                             const bergy_type *type)
 {
-    bergy_buffer *key = &summary->key;
-    key->size = 0;
-    bergy_buffer_append(key, &file->spec_id, sizeof file->spec_id);
-    for (size_t i = 0; i < file->partition_count; i++) {
-        if (!file->partition[i].is_null)
-            bergy_value_encode(key, type->fields[i].type, &file->partition[i]);
-        size_t end = file->partition[i].is_null ? 0 : key->size;
-        bergy_buffer_append(key, &end, sizeof end);
-    }
-    bergy_map_put(&summary->partitions, bergy_buffer_bytes(key), NULL);
+    bergy_map_put(&summary->partitions, bergy_partition_key(&summary->key, file, type), NULL);
 }
 
 void bergy_summary_add(bergy_summary *summary, const bergy_data_file *file,

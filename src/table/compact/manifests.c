@@ -254,36 +254,30 @@ static bergy_status count_manifests(bergy_manifest_rewrite *self, const bergy_at
     return BERGY_OK;
 }
 
-static bergy_status apply(bergy_change *out, bergy_arena *scratch, bergy_manifest_rewrite *self,
-                          const bergy_metadata *base, bergy_error *err)
+static bergy_status make_snapshot(bergy_change *out, const bergy_attempt *attempt, void *context,
+                                  bergy_error *err)
 {
-    bergy_attempt attempt;
-    BERGY_TRY(bergy_producer_begin(&attempt, scratch, self->producer, base, err));
-    if (!can_reuse(self, &attempt))
-        BERGY_TRY(write_manifests(self, &attempt, err));
-    BERGY_TRY(count_manifests(self, &attempt, err));
+    bergy_manifest_rewrite *self = context;
+    if (!can_reuse(self, attempt))
+        BERGY_TRY(write_manifests(self, attempt, err));
+    BERGY_TRY(count_manifests(self, attempt, err));
     bergy_manifest_files manifests = {0};
     for (size_t i = 0; i < self->written.count; i++)
-        BERGY_PUSH(scratch, &manifests, self->written.items[i]);
-    for (size_t i = 0; i < attempt.inherited.count; i++) {
-        if (!bergy_map_has(&self->replaced, bergy_bytes_of(attempt.inherited.items[i].path)))
-            BERGY_PUSH(scratch, &manifests, attempt.inherited.items[i]);
+        BERGY_PUSH(attempt->arena, &manifests, self->written.items[i]);
+    for (size_t i = 0; i < attempt->inherited.count; i++) {
+        if (!bergy_map_has(&self->replaced, bergy_bytes_of(attempt->inherited.items[i].path)))
+            BERGY_PUSH(attempt->arena, &manifests, attempt->inherited.items[i]);
     }
-    return bergy_producer_finish(out, self->producer, &attempt, "replace", &manifests,
-                                 bergy_summary_new(scratch), err);
+    return bergy_producer_finish(out, self->producer, attempt, "replace", &manifests,
+                                 bergy_summary_new(attempt->arena), err);
 }
 
 bergy_status bergy_manifest_rewrite_apply(bergy_arena *arena, const bergy_metadata *base,
                                           bergy_change *out, void *context, bergy_error *err)
 {
     (void)arena; /* The change keeps what is put into it. */
-    if (!base)
-        return bergy_fail(err, BERGY_CONFLICT, "the table was dropped during the write");
-    bergy_arena scratch;
-    bergy_arena_init(&scratch);
-    bergy_status status = apply(out, &scratch, context, base, err);
-    bergy_arena_release(&scratch);
-    return status;
+    const bergy_manifest_rewrite *self = context;
+    return bergy_producer_try(out, self->producer, base, make_snapshot, context, err);
 }
 
 void bergy_manifest_rewrite_finish(void *context, bool committed)

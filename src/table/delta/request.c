@@ -107,6 +107,11 @@ static bergy_int128 count_records(const bergy_data_files *files)
     return count;
 }
 
+bool bergy_delta_may_replace(const bergy_delta_options *options)
+{
+    return count_records(&options->added) <= count_records(&options->removed);
+}
+
 bergy_status bergy_delta_request_init(bergy_delta_request *out, bergy_arena *arena,
                                       const bergy_metadata *metadata,
                                       const bergy_delta_options *options, bergy_error *err)
@@ -122,7 +127,7 @@ bergy_status bergy_delta_request_init(bergy_delta_request *out, bergy_arena *are
         .oldest_kept = INT64_MAX,
         .keeps_all = true,
     };
-    if (options->is_replace && count_records(&options->added) > count_records(&options->removed))
+    if (options->is_replace && !bergy_delta_may_replace(options))
         return bergy_fail(err, BERGY_INVALID, "a replacement cannot add more rows than it removes");
     BERGY_TRY(index_existing(out, arena, err));
     return index_added(out, arena, err);

@@ -26,6 +26,9 @@ bergy_status bergy_delta_request_init(bergy_delta_request *out, bergy_arena *are
                                       const bergy_metadata *metadata,
                                       const bergy_delta_options *options, bergy_error *err);
 
+/** Whether it adds no more rows than it removes, as `is_replace` needs. */
+bool bergy_delta_may_replace(const bergy_delta_options *options);
+
 /** What tells files apart: the path, and for a vector its offset. It may be held in `room`. */
 bergy_bytes bergy_file_key(bergy_buffer *room, const bergy_data_file *file);
 

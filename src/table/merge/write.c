@@ -172,22 +172,13 @@ static bergy_status add_arrivals(writer *self, bergy_error *err)
     return BERGY_OK;
 }
 
-static int64_t count_records(const bergy_data_files *files)
-{
-    int64_t count = 0;
-    for (size_t i = 0; i < files->count; i++)
-        count += files->items[i].content == BERGY_CONTENT_DATA ? files->items[i].record_count : 0;
-    return count;
-}
-
 static bool is_compaction(const writer *self)
 {
     for (size_t i = 0; i < self->line.count; i++) {
         if (!bergy_text_equal(self->line.items[i]->operation, "replace"))
             return false;
     }
-    return self->descends &&
-           count_records(&self->delta.added) <= count_records(&self->delta.removed);
+    return self->descends && bergy_delta_may_replace(&self->delta);
 }
 
 bergy_status bergy_merge_write_rows(bergy_table_merge *merge, bergy_error *err)
