@@ -1,5 +1,7 @@
 #include "base/json_field.h"
 
+#include "base/text.h"
+
 static const char *const KIND_NAMES[] = {
     [BERGY_JSON_NULL] = "null",          [BERGY_JSON_BOOLEAN] = "a boolean",
     [BERGY_JSON_INTEGER] = "an integer", [BERGY_JSON_REAL] = "a fraction",
@@ -86,5 +88,21 @@ bergy_status bergy_json_read_string_map(const bergy_json **out, const bergy_json
     }
     if (map)
         *out = map;
+    return BERGY_OK;
+}
+
+bergy_status bergy_json_check_keys(const bergy_json *object, bergy_json_keys known,
+                                   bergy_error *err)
+{
+    for (bergy_json_member member = {0}; bergy_json_next(&member, object);) {
+        bool is_known = known.prefix && bergy_text_starts_with(member.key, known.prefix);
+        for (size_t i = 0; i < known.count; i++)
+            is_known |= bergy_text_equal(member.key, known.items[i]);
+        if (!is_known) {
+            bergy_error_set(err, BERGY_INVALID, "unknown %s \"%s\"",
+                            known.noun ? known.noun : "key", member.key);
+            return bergy_suggest(err, member.key, known.items, known.count);
+        }
+    }
     return BERGY_OK;
 }

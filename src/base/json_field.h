@@ -28,4 +28,16 @@ bergy_status bergy_json_read_string(const char **out, const bergy_json *object, 
 bergy_status bergy_json_read_string_map(const bergy_json **out, const bergy_json *object,
                                         const char *key, bergy_presence presence, bergy_error *err);
 
+/** The keys that an object may have. */
+typedef struct bergy_json_keys {
+    const char *const *items;
+    size_t count;
+    const char *noun;   /* What a message calls one. Default: "key". */
+    const char *prefix; /* Or NULL. Any key that starts with it is known too. */
+} bergy_json_keys;
+
+/** Refuse any other key, and suggest the nearest. `object` may be NULL. */
+bergy_status bergy_json_check_keys(const bergy_json *object, bergy_json_keys known,
+                                   bergy_error *err);
+
 #endif

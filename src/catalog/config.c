@@ -8,28 +8,14 @@
 #include "storage/location.h"
 #include "storage/storage.h"
 
-bergy_status bergy_config_check_keys(const bergy_json *object, const char *const *keys,
-                                     size_t count, bergy_error *err)
-{
-    for (bergy_json_member member = {0}; bergy_json_next(&member, object);) {
-        bool is_known = false;
-        for (size_t i = 0; i < count; i++)
-            is_known |= bergy_text_equal(member.key, keys[i]);
-        if (!is_known) {
-            bergy_error_set(err, BERGY_INVALID, "unknown key \"%s\"", member.key);
-            return bergy_suggest(err, member.key, keys, count);
-        }
-    }
-    return BERGY_OK;
-}
-
 static bergy_status check_keys(const bergy_json *document, bergy_error *err)
 {
     static const char *const KEYS[] = {"name",    "catalog", "warehouse", "allowed-locations",
                                        "storage", "rest",    "workloads", "oidc"};
     if (bergy_json_kind_of(document) != BERGY_JSON_OBJECT)
         return bergy_fail(err, BERGY_INVALID, "it must hold a JSON object");
-    return bergy_config_check_keys(document, KEYS, BERGY_COUNT(KEYS), err);
+    bergy_json_keys known = {KEYS, BERGY_COUNT(KEYS)};
+    return bergy_json_check_keys(document, known, err);
 }
 
 /* A relative path starts at the lake, so that it means the same to every process. */

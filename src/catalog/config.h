@@ -21,8 +21,4 @@ typedef struct bergy_config {
 bergy_status bergy_config_read(bergy_config *out, bergy_arena *arena, const char *folder,
                                bergy_error *err);
 
-/** For a section that another layer reads: BERGY_INVALID, with the nearest, for an unknown key. */
-bergy_status bergy_config_check_keys(const bergy_json *object, const char *const *keys,
-                                     size_t count, bergy_error *err);
-
 #endif

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "base/json_field.h"
 #include "base/text.h"
 #include "storage/location.h"
 #include "storage/meter.h"
@@ -101,14 +102,7 @@ bergy_io *bergy_storage_new(bergy_arena *arena, const bergy_json *settings)
 
 bergy_status bergy_storage_check_settings(const bergy_json *settings, bergy_error *err)
 {
-    for (bergy_json_member member = {0}; bergy_json_next(&member, settings);) {
-        bool is_known = bergy_text_starts_with(member.key, BERGY_WEBHDFS_ENDPOINT);
-        for (size_t i = 0; i < BERGY_COUNT(SETTINGS); i++)
-            is_known |= bergy_text_equal(member.key, SETTINGS[i]);
-        if (!is_known) {
-            bergy_error_set(err, BERGY_INVALID, "unknown storage setting \"%s\"", member.key);
-            return bergy_suggest(err, member.key, SETTINGS, BERGY_COUNT(SETTINGS));
-        }
-    }
-    return BERGY_OK;
+    bergy_json_keys known = {SETTINGS, BERGY_COUNT(SETTINGS), "storage setting",
+                             BERGY_WEBHDFS_ENDPOINT};
+    return bergy_json_check_keys(settings, known, err);
 }

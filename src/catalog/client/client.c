@@ -30,16 +30,8 @@ bergy_status bergy_client_check_settings(const bergy_json *settings, bergy_error
 {
     static const char *const keys[] = {
         "token", "credential", "oauth2-server-uri", "scope", "prefix", "warehouse", "ca-file"};
-    for (bergy_json_member member = {0}; bergy_json_next(&member, settings);) {
-        bool is_known = bergy_text_starts_with(member.key, HEADER_PREFIX);
-        for (size_t i = 0; i < BERGY_COUNT(keys); i++)
-            is_known |= bergy_text_equal(member.key, keys[i]);
-        if (!is_known) {
-            bergy_error_set(err, BERGY_INVALID, "unknown REST setting \"%s\"", member.key);
-            return bergy_suggest(err, member.key, keys, BERGY_COUNT(keys));
-        }
-    }
-    return BERGY_OK;
+    bergy_json_keys known = {keys, BERGY_COUNT(keys), "REST setting", HEADER_PREFIX};
+    return bergy_json_check_keys(settings, known, err);
 }
 
 /* The specification asks for version 7, which starts with the time. */

@@ -5,7 +5,6 @@
 
 #include "base/json_field.h"
 #include "base/system.h"
-#include "catalog/config.h"
 #include "server/identity/jwks.h"
 
 enum {
@@ -30,7 +29,8 @@ static bergy_status check_keys(const bergy_json *settings, bergy_error *err)
     static const char *const KEYS[] = {"issuer",       "audience",       "user-claim",
                                        "roles-claim",  "roles",          "jwks-uri",
                                        "applications", "jwks-max-age-s", "ca-file"};
-    return bergy_config_check_keys(settings, KEYS, BERGY_COUNT(KEYS), err);
+    bergy_json_keys known = {KEYS, BERGY_COUNT(KEYS)};
+    return bergy_json_check_keys(settings, known, err);
 }
 
 static bergy_status open_keys(bergy_oidc *self, bergy_arena *arena, const bergy_json *settings,

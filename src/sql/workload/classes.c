@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/json_field.h"
-#include "catalog/config.h"
 
 enum {
     MEMORY_MB_MIN = 256, /* Of a default. */
@@ -85,7 +84,7 @@ static bergy_status read_class(bergy_class *out, bergy_arena *arena, const bergy
 {
     static const char *const keys[] = {"roles",   "running",      "queued", "memory-mb",
                                        "threads", "time-limit-s", "nice"};
-    BERGY_TRY(bergy_config_check_keys(object, keys, BERGY_COUNT(keys), err));
+    BERGY_TRY(bergy_json_check_keys(object, (bergy_json_keys){keys, BERGY_COUNT(keys)}, err));
     BERGY_TRY(read_roles(&out->roles, arena, object, err));
     BERGY_TRY(
         read_number(&out->running_max, object, "running", 1, BERGY_WORKLOAD_QUERIES_MAX, err));
@@ -116,7 +115,7 @@ bergy_status bergy_classes_read(bergy_classes *out, bergy_arena *arena, const be
     *out = default_classes();
     if (!settings)
         return BERGY_OK;
-    BERGY_TRY(bergy_config_check_keys(settings, keys, BERGY_COUNT(keys), err));
+    BERGY_TRY(bergy_json_check_keys(settings, (bergy_json_keys){keys, BERGY_COUNT(keys)}, err));
     int32_t total = 0;
     for (bergy_class_id id = BERGY_CLASS_S; id <= BERGY_CLASS_L; id++) {
         bergy_class *class = &out->items[id];
