@@ -1,12 +1,12 @@
 #include "catalog/cache.h"
 
-#include <libdeflate.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
 
+#include "base/compress.h"
 #include "catalog/meter.h"
 #include "storage/cached_io.h"
 #include "storage/location.h"
@@ -59,7 +59,7 @@ static void let_go(void *resource)
 
 static struct bucket *bucket_of(bergy_cache *cache, const char *location)
 {
-    return &cache->buckets[libdeflate_crc32(0, location, strlen(location)) % BUCKET_COUNT];
+    return &cache->buckets[bergy_crc32(bergy_bytes_of(location)) % BUCKET_COUNT];
 }
 
 static entry *find_locked(bergy_cache *cache, const char *location)

@@ -1,7 +1,7 @@
 /* The one commit loop. */
-#include <libdeflate.h>
 #include <string.h>
 
+#include "base/compress.h"
 #include "base/system.h"
 #include "catalog/access/access.h"
 #include "catalog/access/guard.h"
@@ -271,7 +271,7 @@ void bergy_txn_take_turn(bergy_txn *txn, const bergy_txn *like)
     for (size_t i = 0; i < like->steps.count; i++) {
         const bergy_step *step = &like->steps.items[i];
         if (step->id && !step->creates)
-            BERGY_PUSH(&txn->turn, &keys, libdeflate_crc32(0, step->id, strlen(step->id)));
+            BERGY_PUSH(&txn->turn, &keys, bergy_crc32(bergy_bytes_of(step->id)));
     }
     txn->has_turn = keys.count > 0;
     if (txn->has_turn)

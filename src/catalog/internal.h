@@ -129,6 +129,9 @@ bergy_status bergy_txn_get(const bergy_object **out, bergy_txn *txn, bergy_bytes
 /** The objects of `kinds`, staged or stored, whose keys start with `prefix`, in their order. */
 bergy_status bergy_txn_scan(bergy_objects *out, bergy_txn *txn, bergy_bytes prefix,
                             bergy_object_kind kinds, bergy_error *err);
+/** The object with that id as the base has it, whatever is staged, or NULL. */
+bergy_status bergy_txn_find_stored(const bergy_object **out, bergy_txn *txn, const char *id,
+                                   bergy_error *err);
 /** As bergy_txn_find(), but fails with BERGY_NOT_FOUND. */
 bergy_status bergy_txn_require(const bergy_object **out, bergy_txn *txn, bergy_name name,
                                bergy_object_kind kinds, bergy_error *err);

@@ -134,6 +134,27 @@ bergy_status bergy_txn_find_id(const bergy_object **out, bergy_txn *txn, const c
     return *out ? bergy_txn_find(out, txn, (*out)->name, (*out)->kind, err) : BERGY_OK;
 }
 
+static bergy_status get_stored(const bergy_object **out, bergy_txn *txn, bergy_bytes key,
+                               bergy_error *err)
+{
+    bergy_store *store = txn->catalog->store;
+    bergy_tree_entries found;
+    *out = NULL;
+    BERGY_TRY(bergy_tree_scan(&found, &txn->arena, store, txn->base.root, key, err));
+    if (found.count == 0)
+        return BERGY_OK;
+    return bergy_object_read(out, &txn->arena, store, found.items[0].record, err);
+}
+
+bergy_status bergy_txn_find_stored(const bergy_object **out, bergy_txn *txn, const char *id,
+                                   bergy_error *err)
+{
+    BERGY_TRY(get_stored(out, txn, bergy_key_of_id(&txn->arena, id), err));
+    if (!*out)
+        return BERGY_OK;
+    return get_stored(out, txn, bergy_key_of_name(&txn->arena, (*out)->name, (*out)->kind), err);
+}
+
 bergy_status bergy_txn_require(const bergy_object **out, bergy_txn *txn, bergy_name name,
                                bergy_object_kind kinds, bergy_error *err)
 {

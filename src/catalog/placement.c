@@ -118,7 +118,7 @@ bergy_status bergy_txn_reserve_location(bergy_txn *txn, const bergy_metadata *ta
     return bergy_receipt_write(txn->catalog, &reservation, err);
 }
 
-/* A symbolic link must not hide that two locations are one place. */
+/* A symbolic link must not hide that two locations are one place, even if they do not exist. */
 static const char *real_place(bergy_arena *arena, const char *location)
 {
     const char *path;
@@ -126,7 +126,15 @@ static const char *real_place(bergy_arena *arena, const char *location)
     bergy_error ignored;
     if (bergy_location_to_path(&path, location, &ignored) != BERGY_OK)
         return location;
-    return realpath(path, real) ? bergy_text_copy(arena, real) : path;
+    if (realpath(path, real))
+        return bergy_text_copy(arena, real);
+    char *folder = bergy_text_copy(arena, path);
+    for (char *slash; (slash = strrchr(folder, '/'));) {
+        *slash = '\0';
+        if (realpath(folder, real))
+            return bergy_location_join(arena, real, path + (slash - folder));
+    }
+    return path;
 }
 
 const char *bergy_real_location(bergy_arena *arena, const char *location)
@@ -135,30 +143,14 @@ const char *bergy_real_location(bergy_arena *arena, const char *location)
     return *place == '/' ? bergy_text_format(arena, "file://%s", place) : place;
 }
 
-/* real_place() for a file that is gone, perhaps with some of its folders. */
-static const char *former_place(bergy_arena *arena, const char *location)
-{
-    const char *place = real_place(arena, location);
-    char real[PATH_MAX];
-    if (*place != '/')
-        return place;
-    char *folder = bergy_text_copy(arena, place);
-    for (char *slash; (slash = strrchr(folder, '/'));) {
-        *slash = '\0';
-        if (realpath(folder, real))
-            return bergy_location_join(arena, real, place + (slash - folder) + 1);
-    }
-    return place;
-}
-
 bergy_status bergy_claims_cover(bool *out, bergy_arena *arena, const bergy_claims *claims,
                                 const char *location, bergy_error *err)
 {
     BERGY_TRY(bergy_location_resolve(&location, arena, location, err));
-    const char *place = former_place(arena, location);
+    const char *place = real_place(arena, location);
     *out = false;
     for (size_t i = 0; i < claims->count && !*out; i++)
-        *out = contains(arena, former_place(arena, claims->items[i].location), place);
+        *out = contains(arena, real_place(arena, claims->items[i].location), place);
     return BERGY_OK;
 }
 

@@ -58,19 +58,6 @@ bergy_status bergy_stream_decode(bergy_stream *out, bergy_arena *arena, const be
     return BERGY_OK;
 }
 
-/* Whatever is staged. NULL if the commit has nothing under that key. */
-static bergy_status get_stored(const bergy_object **out, bergy_txn *txn, bergy_bytes key,
-                               bergy_error *err)
-{
-    bergy_store *store = txn->catalog->store;
-    bergy_tree_entries found;
-    *out = NULL;
-    BERGY_TRY(bergy_tree_scan(&found, &txn->arena, store, txn->base.root, key, err));
-    if (found.count == 0)
-        return BERGY_OK;
-    return bergy_object_read(out, &txn->arena, store, found.items[0].record, err);
-}
-
 /* NULL if the table has no snapshot, or is the transaction's own. */
 static bergy_status find_head(const bergy_snapshot **out, bergy_txn *txn, const char *table_id,
                               bergy_error *err)
@@ -78,9 +65,7 @@ static bergy_status find_head(const bergy_snapshot **out, bergy_txn *txn, const 
     bergy_arena *arena = &txn->arena;
     const bergy_object *table;
     *out = NULL;
-    BERGY_TRY(get_stored(&table, txn, bergy_key_of_id(arena, table_id), err));
-    if (table)
-        BERGY_TRY(get_stored(&table, txn, bergy_key_of_name(arena, table->name, table->kind), err));
+    BERGY_TRY(bergy_txn_find_stored(&table, txn, table_id, err));
     if (!table)
         return BERGY_OK;
     bergy_contents contents;

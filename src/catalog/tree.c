@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/byte_order.h"
+
 enum {
     NODE_TAG = 'N',
     /* Every commit writes one node of each level anew, so small nodes keep the store small. */
@@ -36,14 +38,6 @@ int64_t bergy_store_batch_add(bergy_store_batch *batch, bergy_bytes body)
     return batch->first_record + (int64_t)batch->records.count - 1;
 }
 
-static uint64_t read_big_endian(const uint8_t *data, size_t size)
-{
-    uint64_t value = 0;
-    for (size_t i = 0; i < size; i++)
-        value = value << 8 | data[i];
-    return value;
-}
-
 static void put_big_endian(bergy_buffer *out, uint64_t value, size_t size)
 {
     while (size-- > 0)
@@ -59,10 +53,10 @@ static bool decode_node(node *out, bergy_arena *arena, bergy_bytes body)
     for (size_t at = 2; at < body.size;) {
         if (body.size - at < 10)
             return false;
-        bergy_bytes key = {body.data + at + 2, read_big_endian(body.data + at, 2)};
+        bergy_bytes key = {body.data + at + 2, bergy_load_big(body.data + at, 2)};
         if (body.size - at - 10 < key.size || bergy_bytes_compare(previous, key) >= 0)
             return false;
-        int64_t record = (int64_t)read_big_endian(key.data + key.size, 8);
+        int64_t record = (int64_t)bergy_load_big(key.data + key.size, 8);
         BERGY_PUSH(arena, &out->entries, (bergy_tree_entry){key, record});
         previous = key;
         at += key.size + 10;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/byte_order.h"
 #include "format/thrift.h"
 
 /* Member ids in parquet.thrift. */
@@ -41,9 +42,7 @@ bergy_status bergy_parquet_footer_size(size_t *out, bergy_bytes tail, int64_t fi
         return bergy_fail(err, BERGY_UNSUPPORTED, "encrypted Parquet files are not supported");
     if (tail.size != BERGY_PARQUET_TAIL_SIZE || memcmp(tail.data + 4, MAGIC, sizeof MAGIC) != 0)
         return bergy_fail(err, BERGY_CORRUPT, "it does not end as a Parquet file does");
-    int64_t size = 0;
-    for (int i = 3; i >= 0; i--)
-        size = size << 8 | tail.data[i];
+    int64_t size = (int64_t)bergy_load_little(tail.data, 4);
     if (size + BERGY_PARQUET_TAIL_SIZE + (int64_t)sizeof MAGIC > file_size)
         return bergy_fail(err, BERGY_CORRUPT, "its Parquet footer is longer than the file");
     if (size > FOOTER_SIZE_MAX)

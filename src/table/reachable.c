@@ -107,6 +107,12 @@ static bergy_status walk_table(walker *self, bergy_error *err)
     return BERGY_OK;
 }
 
+bergy_status bergy_walk_pass_missing(void *context, bergy_error *err)
+{
+    (void)context;
+    return err->code == BERGY_NOT_FOUND ? BERGY_OK : bergy_failure(err);
+}
+
 bergy_status bergy_reachable_walk(bergy_io *io, const bergy_metadata *metadata,
                                   const bergy_walk *walk, bergy_error *err)
 {

@@ -32,6 +32,9 @@ typedef struct bergy_walk {
     bergy_map *seen; /* The locations visited. Share it to walk several states of a table. */
 } bergy_walk;
 
+/** For `unreadable`: go on without a list or manifest that is missing, and fail for any other. */
+bergy_status bergy_walk_pass_missing(void *context, bergy_error *err);
+
 /** Visit each file of every snapshot once. The metadata's own file is not among them. */
 bergy_status bergy_reachable_walk(bergy_io *io, const bergy_metadata *metadata,
                                   const bergy_walk *walk, bergy_error *err);

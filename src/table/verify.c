@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/byte_order.h"
 #include "table/reachable.h"
 
 /* How a format starts and ends. */
@@ -46,9 +47,7 @@ static bergy_status check_frame(bergy_arena *scratch, bergy_io *io, const bergy_
     bergy_bytes tail;
     BERGY_TRY(bergy_io_read_range(&tail, io, scratch, file->location,
                                   file->size - frame->trailer_size, frame->trailer_size, err));
-    int64_t footer_size = 0;
-    for (int i = 3; i >= 0; i--)
-        footer_size = footer_size * 256 + tail.data[i];
+    int64_t footer_size = (int64_t)bergy_load_little(tail.data, 4);
     if (memcmp(tail.data + tail.size - magic.size, magic.data, magic.size) != 0 ||
         footer_size == 0 || footer_size > room)
         return bergy_fail(err, BERGY_CORRUPT, "\"%s\" has a damaged %s footer", file->location,

@@ -264,24 +264,6 @@ bergy_status bergy_intact_commit(bergy_catalog *catalog, const bergy_commit *com
     return BERGY_OK;
 }
 
-/* The object with that id as the transaction's base has it, or NULL. */
-static bergy_status find_stored(const bergy_object **out, guard *self, const bergy_txn *txn,
-                                const char *id, bergy_error *err)
-{
-    bergy_store *store = self->catalog->store;
-    bergy_bytes key = bergy_key_of_id(&self->arena, id);
-    *out = NULL;
-    for (int hop = 0; hop < 2; hop++) {
-        bergy_tree_entries found;
-        BERGY_TRY(bergy_tree_scan(&found, &self->arena, store, txn->base.root, key, err));
-        if (found.count == 0)
-            return BERGY_OK;
-        BERGY_TRY(bergy_object_read(out, &self->arena, store, found.items[0].record, err));
-        key = bergy_key_of_name(&self->arena, (*out)->name, (*out)->kind);
-    }
-    return BERGY_OK;
-}
-
 static bergy_status add_draft(guard *self, bergy_txn *txn, const bergy_draft *draft,
                               bergy_error *err)
 {
@@ -291,7 +273,7 @@ static bergy_status add_draft(guard *self, bergy_txn *txn, const bergy_draft *dr
         return add_stream(self, txn, draft->object, err);
     if (!(draft->object->kind & BERGY_OBJECT_RELATION) || draft->contents.view)
         return BERGY_OK;
-    BERGY_TRY(find_stored(&change.before, self, txn, draft->object->id, err));
+    BERGY_TRY(bergy_txn_find_stored(&change.before, txn, draft->object->id, err));
     if (!draft->contents.table)
         return add_stored(self, change, err);
     BERGY_TRY(load_table(&rooted, self, change.before, err));

@@ -306,16 +306,10 @@ bergy_status bergy_root_load(bergy_contents *out, bergy_catalog *catalog, bergy_
     return BERGY_OK;
 }
 
-static bergy_status pass_if_missing(void *context, bergy_error *err)
-{
-    (void)context;
-    return err->code == BERGY_NOT_FOUND ? BERGY_OK : bergy_failure(err);
-}
-
 bergy_status bergy_root_walk(bergy_catalog *catalog, const bergy_root *root,
                              const bergy_metadata *table, bergy_walk walk, bergy_error *err)
 {
-    walk.unreadable = may_have_lost_files(root) ? pass_if_missing : NULL;
+    walk.unreadable = may_have_lost_files(root) ? bergy_walk_pass_missing : NULL;
     if (root->offset)
         return bergy_reachable_walk_snapshot(catalog->io, table, root->offset, &walk, err);
     return bergy_reachable_walk(catalog->io, table, &walk, err);

@@ -101,13 +101,6 @@ static bergy_status compare_name(const bergy_reachable *file, void *context, ber
     return BERGY_OK;
 }
 
-/* A snapshot that has lost its files can share none, and may well be what is to be removed. */
-static bergy_status pass_if_missing(void *context, bergy_error *err)
-{
-    (void)context;
-    return err->code == BERGY_NOT_FOUND ? BERGY_OK : bergy_failure(err);
-}
-
 static bergy_status compare_root(bergy_catalog *catalog, const bergy_root *root, bergy_walk walk,
                                  bergy_error *err)
 {
@@ -131,7 +124,8 @@ bergy_status bergy_table_find_sharer(const char **out, bergy_txn *txn, const ber
     *out = NULL;
     if (txn->mirror)
         return BERGY_OK;
-    bergy_walk own = {add_name, pass_if_missing, &self, &(bergy_map){.arena = arena}};
+    /* A snapshot that has lost its files can share none, and may well be what is to be removed. */
+    bergy_walk own = {add_name, bergy_walk_pass_missing, &self, &(bergy_map){.arena = arena}};
     bergy_walk other = {compare_name, NULL, &self, &(bergy_map){.arena = arena}};
     BERGY_TRY(bergy_reachable_walk(catalog->io, table, &own, err));
     BERGY_TRY(

@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <libdeflate.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/compress.h"
 #include "base/system.h"
 #include "catalog/store/schema.h"
 #include "storage/local.h"
@@ -160,7 +160,7 @@ static bergy_status check_record(const bergy_db_value *row, size_t count, void *
 {
     (void)count;
     (void)context;
-    if (libdeflate_crc32(0, row[1].bytes.data, row[1].bytes.size) != row[2].integer)
+    if (bergy_crc32(row[1].bytes) != row[2].integer)
         return bergy_fail(err, BERGY_CORRUPT, "record %" PRId64 " is damaged", row[0].integer);
     return BERGY_OK;
 }

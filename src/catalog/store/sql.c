@@ -1,7 +1,7 @@
 /* The store, in SQL that SQLite and PostgreSQL both take. */
 #include <inttypes.h>
-#include <libdeflate.h>
 
+#include "base/compress.h"
 #include "base/system.h"
 #include "catalog/store/record_cache.h"
 #include "catalog/store/schema.h"
@@ -23,11 +23,6 @@ typedef struct commit_write {
     bergy_store_builder build;
     void *context;
 } commit_write;
-
-static int64_t checksum(bergy_bytes body)
-{
-    return libdeflate_crc32(0, body.data, body.size);
-}
 
 static bergy_status query_once(bergy_db_rows *out, bergy_store *store, bergy_arena *arena,
                                bergy_db_query query, bergy_error *err)
@@ -112,7 +107,7 @@ static bergy_status sql_read_record(bergy_bytes *out, bergy_store *store, bergy_
                          BERGY_DB_QUERY("SELECT body, crc FROM bergy_records WHERE id = $1",
                                         bergy_db_integer(number)),
                          err));
-    if (rows.count == 0 || checksum(rows.items[0][0].bytes) != rows.items[0][1].integer)
+    if (rows.count == 0 || bergy_crc32(rows.items[0][0].bytes) != rows.items[0][1].integer)
         return bergy_fail(err, BERGY_CORRUPT, "record %" PRId64 " of the catalog \"%s\" is %s",
                           number, bergy_pool_driver(store->pool)->label,
                           rows.count == 0 ? "missing" : "damaged");
@@ -194,7 +189,7 @@ static bergy_status insert_batch(bergy_lease *db, bergy_store_batch *batch, berg
             db,
             BERGY_DB_QUERY("INSERT INTO bergy_records (id, body, crc) VALUES ($1, $2, $3)",
                            bergy_db_integer(batch->first_record + (int64_t)i), bergy_db_bytes(body),
-                           bergy_db_integer(checksum(body))),
+                           bergy_db_integer(bergy_crc32(body))),
             err));
     }
     for (size_t i = 0; i < batch->claims.count; i++) {
