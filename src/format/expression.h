@@ -132,11 +132,5 @@ bergy_expression_ids bergy_expression_field_ids(bergy_arena *arena, const bergy_
 /** The REST specification's form, under BERGY_LOGIC_ICEBERG. The result is unbound. */
 bergy_status bergy_expression_from_json(const bergy_expression **out, bergy_arena *arena,
                                         const bergy_json *json, bergy_error *err);
-/**
- * That form of a filter bound to `schema`. It selects at least the same rows: what the form cannot
- * say, such as an opaque condition, becomes true.
- */
-bergy_json *bergy_expression_to_json(bergy_arena *arena, const bergy_expression *bound,
-                                     const bergy_schema *schema);
 
 #endif

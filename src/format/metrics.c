@@ -145,12 +145,14 @@ static size_t prefix_size(bergy_bytes value, bool is_text, int64_t length)
     return size;
 }
 
-bergy_bytes bergy_bound_lower(bergy_arena *arena, bergy_bytes value, bool is_text, int64_t length)
+/* A copy of at most `length` code points, or bytes, that is not above `value`. */
+static bergy_bytes bound_lower(bergy_arena *arena, bergy_bytes value, bool is_text, int64_t length)
 {
     return bergy_bytes_copy(arena, (bergy_bytes){value.data, prefix_size(value, is_text, length)});
 }
 
-bergy_bytes bergy_bound_upper(bergy_arena *arena, bergy_bytes value, bool is_text, int64_t length)
+/* The same, not below `value`. Its data is NULL if there is none. */
+static bergy_bytes bound_upper(bergy_arena *arena, bergy_bytes value, bool is_text, int64_t length)
 {
     size_t end = prefix_size(value, is_text, length);
     if (end == value.size)
@@ -227,8 +229,8 @@ static void set_bounds(bergy_column_stats *stats, bergy_arena *arena, const leaf
     const bergy_type *type = column->field->type;
     bool is_text = type->kind == BERGY_TYPE_STRING;
     if (is_text || type->kind == BERGY_TYPE_BINARY) {
-        stats->lower_bound = bergy_bound_lower(arena, min.bytes, is_text, column->mode);
-        stats->upper_bound = bergy_bound_upper(arena, max.bytes, is_text, column->mode);
+        stats->lower_bound = bound_lower(arena, min.bytes, is_text, column->mode);
+        stats->upper_bound = bound_upper(arena, max.bytes, is_text, column->mode);
         return;
     }
     /* Iceberg puts -0 before 0, which a writer may not have told apart. */

@@ -34,10 +34,4 @@ bergy_status bergy_metrics_describe(bergy_data_file *file, bergy_arena *arena,
                                     const bergy_parquet_footer *footer,
                                     const bergy_range_finder *finder, bergy_error *err);
 
-/** A copy of at most `length` code points (or bytes, unless `is_text`) that is not above `value`.
- */
-bergy_bytes bergy_bound_lower(bergy_arena *arena, bergy_bytes value, bool is_text, int64_t length);
-/** The same, not below `value`. Its data is NULL if there is none. */
-bergy_bytes bergy_bound_upper(bergy_arena *arena, bergy_bytes value, bool is_text, int64_t length);
-
 #endif

@@ -5,7 +5,8 @@ static bool same(const bergy_json *a, const bergy_json *b)
     return a && b ? bergy_json_equal(a, b) : a == b;
 }
 
-bool bergy_three_way(const bergy_json **out, bergy_json_sides sides)
+/* The value of the side that changed it. False if they changed it differently. */
+static bool three_way(const bergy_json **out, bergy_json_sides sides)
 {
     bool source_kept = same(sides.base, sides.source);
     *out = source_kept ? sides.target : sides.source;
@@ -26,7 +27,7 @@ static const char *merge_members(bergy_json **out, bergy_arena *arena, bergy_jso
     for (size_t i = 0; i < BERGY_COUNT(objects); i++) {
         for (bergy_json_member member = {0}; bergy_json_next(&member, objects[i]);) {
             const bergy_json *value;
-            if (!bergy_three_way(&value, members_of(sides, member.key)))
+            if (!three_way(&value, members_of(sides, member.key)))
                 return member.key;
             if (value)
                 bergy_json_set(*out, member.key, value);
@@ -150,7 +151,7 @@ static bergy_status merge_columns(bergy_json *out, bergy_arena *arena, columns b
     }
     bergy_json_sides orders = {arrange(arena, base.order, kept), arrange(arena, source.order, kept),
                                arrange(arena, target.order, kept)};
-    if (!bergy_three_way(&order, orders))
+    if (!three_way(&order, orders))
         return bergy_fail(err, BERGY_CONFLICT, "columns were moved on both sides");
     bergy_json *fields = bergy_json_set_array(out, "fields");
     for (size_t i = 0; i < bergy_json_size(order); i++)

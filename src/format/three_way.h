@@ -10,9 +10,6 @@ typedef struct bergy_json_sides {
     const bergy_json *target;
 } bergy_json_sides;
 
-/** The value of the side that changed it. False if they changed it differently. */
-bool bergy_three_way(const bergy_json **out, bergy_json_sides sides);
-
 /** Objects, member by member. BERGY_CONFLICT calls the member a `noun`, such as "property". */
 bergy_status bergy_three_way_members(bergy_json **out, bergy_arena *arena, bergy_json_sides sides,
                                      const char *noun, bergy_error *err);

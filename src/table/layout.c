@@ -24,7 +24,7 @@ static const char *folder_of(bergy_arena *arena, const char *location, const ber
     return bergy_text_slice(arena, folder, size);
 }
 
-const char *bergy_layout_data_folder(bergy_arena *arena, const bergy_metadata *metadata)
+static const char *data_folder(bergy_arena *arena, const bergy_metadata *metadata)
 {
     return folder_of(arena, metadata->location, metadata->properties, "write.data.path", "data");
 }
@@ -86,8 +86,7 @@ const char *bergy_layout_data_file(bergy_arena *arena, const bergy_metadata *met
         folder += size + (folder[size] == '/');
     }
     bergy_buffer_print(&path, name);
-    return bergy_location_join(arena, bergy_layout_data_folder(arena, metadata),
-                               bergy_buffer_text(&path));
+    return bergy_location_join(arena, data_folder(arena, metadata), bergy_buffer_text(&path));
 }
 
 static const char *metadata_path(bergy_arena *arena, const char *location,

@@ -4,9 +4,6 @@
 
 #include "format/metadata.h"
 
-/** `write.data.path`, or else `data` under the table's location. No slash at the end. */
-const char *bergy_layout_data_folder(bergy_arena *arena, const bergy_metadata *metadata);
-
 /**
  * Such as "region=a%2Fb/ts_day=2024-01-31", escaped as in a URL's query; "" for a spec with no
  * fields. `partition_type` is from bergy_partition_type_of().

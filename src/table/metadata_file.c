@@ -52,16 +52,3 @@ bergy_status bergy_metadata_file_read(const bergy_metadata **out, bergy_arena *a
         return bergy_wrap(err, "reading \"%s\"", location);
     return status;
 }
-
-bergy_status bergy_metadata_file_write(bergy_io *io, const char *location,
-                                       const bergy_metadata *metadata, bergy_error *err)
-{
-    bergy_arena scratch;
-    bergy_arena_init(&scratch);
-    bergy_buffer text = {.arena = &scratch};
-    bergy_metadata_print(&text, metadata);
-    bergy_status status =
-        bergy_metadata_file_write_text(io, location, bergy_buffer_bytes(&text), err);
-    bergy_arena_release(&scratch);
-    return status;
-}

@@ -15,8 +15,5 @@ bergy_status bergy_metadata_file_write_text(bergy_io *io, const char *location, 
 /** Read and parse a table's metadata. Errors name the file. */
 bergy_status bergy_metadata_file_read(const bergy_metadata **out, bergy_arena *arena, bergy_io *io,
                                       const char *location, bergy_error *err);
-/** `location` comes from bergy_layout_metadata_file(). */
-bergy_status bergy_metadata_file_write(bergy_io *io, const char *location,
-                                       const bergy_metadata *metadata, bergy_error *err);
 
 #endif

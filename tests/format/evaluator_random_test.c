@@ -204,11 +204,11 @@ static bool check_round(trial *t)
     bool may = bergy_file_may_match(evaluator, &file) && manifest_may_match(t, evaluator);
     bool must = bergy_file_must_match(evaluator, &file);
     if ((!may && matches > 0) || (must && matches < t->row_count))
-        fail_msg("%s under %s, first row %s: %s", bergy_type_name(test_arena, t->type),
-                 bergy_transform_name(test_arena, t->field.transform),
-                 test_value_text(t->type, t->rows[0]),
-                 bergy_json_text(test_arena,
-                                 bergy_expression_to_json(test_arena, truth.filter, t->schema)));
+        fail_msg(
+            "%s under %s, first row %s: %s", bergy_type_name(test_arena, t->type),
+            bergy_transform_name(test_arena, t->field.transform),
+            test_value_text(t->type, t->rows[0]),
+            bergy_json_text(test_arena, test_filter_json(test_arena, truth.filter, t->schema)));
     return !may || must;
 }
 

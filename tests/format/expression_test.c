@@ -17,7 +17,7 @@ static const bergy_schema *schema(void)
 
 static void assert_json(const bergy_expression *bound, const char *expected)
 {
-    bergy_json *json = bergy_expression_to_json(test_arena, bound, schema());
+    bergy_json *json = test_filter_json(test_arena, bound, schema());
     assert_string_equal(bergy_json_text(test_arena, json),
                         bergy_json_text(test_arena, test_json(expected)));
 }

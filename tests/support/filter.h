@@ -17,6 +17,10 @@ bergy_status test_filter_try(const bergy_expression **out, const bergy_schema *s
                              const char *json);
 const bergy_expression *test_filter(const bergy_schema *schema, const char *json);
 
+/** The other way. It selects at least the same rows: what the form cannot say becomes true. */
+bergy_json *test_filter_json(bergy_arena *arena, const bergy_expression *bound,
+                             const bergy_schema *schema);
+
 bergy_bytes test_bound(const bergy_type *type, bergy_value value);
 
 /** Give the file ten rows, and these bounds for field 1. No row is NULL or NaN. */

@@ -9,7 +9,10 @@ TEST(gzipped_metadata_reads_back_and_names_its_damage)
     const bergy_metadata *read;
     const char *file;
     assert_ok(bergy_layout_metadata_file(&file, test_arena, table, NULL, test_err));
-    assert_ok(bergy_metadata_file_write(bergy_io_local(), file, table, test_err));
+    bergy_buffer text = {.arena = test_arena};
+    bergy_metadata_print(&text, table);
+    assert_ok(bergy_metadata_file_write_text(bergy_io_local(), file, bergy_buffer_bytes(&text),
+                                             test_err));
     assert_ok(bergy_metadata_file_read(&read, test_arena, bergy_io_local(), file, test_err));
     assert_string_equal(read->uuid, table->uuid);
 

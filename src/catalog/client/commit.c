@@ -12,7 +12,8 @@ enum {
     PAUSE_MAX_US = 500000,
 };
 
-bergy_status bergy_mirror_ensure_parent(bergy_txn *txn, bergy_name name, bergy_error *err)
+/* Store the namespace `default`, if that is the parent of `name` and only implicit. */
+static bergy_status ensure_parent(bergy_txn *txn, bergy_name name, bergy_error *err)
 {
     bergy_arena *arena = &txn->arena;
     bergy_name space = BERGY_NAME(BERGY_DEFAULT_NAMESPACE);
@@ -57,7 +58,7 @@ static bergy_status propose(const bergy_json **out, const bergy_change *change, 
     const bergy_metadata *table;
     const bergy_json *reply;
     BERGY_TRY(bergy_metadata_apply(&table, arena, NULL, change, err));
-    BERGY_TRY(bergy_mirror_ensure_parent(txn, name, err));
+    BERGY_TRY(ensure_parent(txn, name, err));
     bergy_client_request request = {"POST", BERGY_ROUTE_TABLES, bergy_name_parent(name),
                                     .body = state_proposal(arena, name, table)};
     BERGY_TRY(bergy_client_send(&reply, txn->catalog->client, arena, &request, err));
@@ -104,8 +105,7 @@ static bergy_status send_all(bergy_txn *txn, const bergy_client_commit *commit, 
     for (size_t i = 0; i < txn->steps.count; i++) {
         const bergy_step *step = &txn->steps.items[i];
         if (step->new_name.count > 0 || (step->creates && !step->table_operation))
-            BERGY_TRY(
-                bergy_mirror_ensure_parent(txn, step->creates ? step->name : step->new_name, err));
+            BERGY_TRY(ensure_parent(txn, step->creates ? step->name : step->new_name, err));
     }
     for (size_t i = 0; i < commit->requests.count; i++) {
         const bergy_json *reply;

@@ -30,8 +30,6 @@ bergy_status bergy_mirror_scan(bergy_objects *out, bergy_txn *txn, bergy_bytes p
 /** Give the change that creates a table the location and UUID that the catalog proposes for it. */
 bergy_status bergy_mirror_place(bergy_change *change, bergy_txn *txn, bergy_step *step,
                                 bergy_error *err);
-/** Store the namespace `default`, if that is the parent of `name` and only implicit. */
-bergy_status bergy_mirror_ensure_parent(bergy_txn *txn, bergy_name name, bergy_error *err);
 
 /** As bergy_txn_commit(), for a transaction that has steps. */
 bergy_status bergy_mirror_commit(bergy_txn *txn, bergy_error *err);
