@@ -53,8 +53,31 @@ static bergy_status keep_reached(const bergy_reachable *file, void *context, ber
     return keep(self, file->location, err);
 }
 
+/*
+ * States have one time if they came within a millisecond, or after one by a clock that was ahead.
+ * A branch then decides, or else the later commit. Where nothing tells, the more careful does.
+ */
+static bool is_overruled(const bergy_wishes *wishes, const bergy_wishes *by)
+{
+    if (wishes->updated_ms != by->updated_ms)
+        return wishes->updated_ms < by->updated_ms;
+    return wishes->found != BERGY_FOUND_ON_BRANCH && by->found == BERGY_FOUND_ON_BRANCH;
+}
+
+static void take_wishes(bergy_wishes *held, bergy_wishes next)
+{
+    bool is_later = held->found == BERGY_FOUND_IN_HISTORY && next.found == BERGY_FOUND_IN_HISTORY;
+    if (!is_later && !is_overruled(held, &next)) {
+        next.forbids |= held->forbids;
+        next.grace_ms = held->grace_ms > next.grace_ms ? held->grace_ms : next.grace_ms;
+        next.found = held->found > next.found ? held->found : next.found;
+    }
+    next.a_branch_forbids = held->a_branch_forbids;
+    *held = next;
+}
+
 static bergy_status note_wishes(bergy_sweep *self, const char *id, bergy_contents contents,
-                                bool is_on_branch, bergy_error *err)
+                                bergy_finding found, bergy_error *err)
 {
     const bergy_metadata *table = contents.table;
     bergy_error ignored;
@@ -64,15 +87,18 @@ static bergy_status note_wishes(bergy_sweep *self, const char *id, bergy_content
         wishes->updated_ms = INT64_MIN;
         bergy_map_put(&self->wishes, bergy_bytes_of(id), wishes);
     }
-    bool forbids = table && bergy_collect_check_enabled(self->catalog, table, &ignored) != BERGY_OK;
-    int64_t updated_ms = table ? table->last_updated_ms : contents.view->version->timestamp_ms;
-    wishes->a_branch_forbids |= forbids && is_on_branch;
-    if (updated_ms < wishes->updated_ms || (updated_ms == wishes->updated_ms && !is_on_branch))
-        return BERGY_OK;
-    wishes->updated_ms = updated_ms;
-    wishes->forbids = forbids;
-    return bergy_collect_grace(&wishes->grace_ms,
-                               table ? table->properties : contents.view->properties, err);
+    bergy_wishes next = {
+        .updated_ms = table ? table->last_updated_ms : contents.view->version->timestamp_ms,
+        .found = found,
+        .forbids = table && bergy_collect_check_enabled(self->catalog, table, &ignored) != BERGY_OK,
+    };
+    wishes->a_branch_forbids |= next.forbids && found == BERGY_FOUND_ON_BRANCH;
+    if (!is_overruled(&next, wishes)) {
+        BERGY_TRY(bergy_collect_grace(&next.grace_ms,
+                                      table ? table->properties : contents.view->properties, err));
+        take_wishes(wishes, next);
+    }
+    return BERGY_OK;
 }
 
 /* Until then readers were given the earlier file, however long ago that was written. */
@@ -115,7 +141,9 @@ static bergy_status mark_root(bergy_sweep *self, bergy_arena *scratch, const ber
         return BERGY_OK;
     bergy_sweep_add_tenant(
         self, contents.table ? contents.table->location : contents.view->location, object->id);
-    BERGY_TRY(note_wishes(self, object->id, contents, root->kind == BERGY_ROOT_BRANCH, err));
+    bergy_finding found =
+        root->kind == BERGY_ROOT_BRANCH ? BERGY_FOUND_ON_BRANCH : BERGY_FOUND_AS_ROOT;
+    BERGY_TRY(note_wishes(self, object->id, contents, found, err));
     if (!contents.table)
         return BERGY_OK;
     note_succession(self, contents.table);
@@ -203,7 +231,7 @@ static bergy_status classify_state(classifier *self, bergy_arena *scratch,
     if (bergy_contents_read(&contents, &size, scratch, self->sweep->catalog->io, object, err) !=
         BERGY_OK)
         return pass_if_lost(NULL, err);
-    BERGY_TRY(note_wishes(self->sweep, object->id, contents, false, err));
+    BERGY_TRY(note_wishes(self->sweep, object->id, contents, BERGY_FOUND_IN_HISTORY, err));
     return contents.table ? classify_table(self, contents.table, err) : BERGY_OK;
 }
 

@@ -13,9 +13,17 @@ typedef struct bergy_area {
     size_t file_count;
 } bergy_area;
 
+/** Where a state of a table or view was found. */
+typedef enum bergy_finding {
+    BERGY_FOUND_IN_HISTORY, /* These are met in the order of their commits. */
+    BERGY_FOUND_AS_ROOT,
+    BERGY_FOUND_ON_BRANCH,
+} bergy_finding;
+
 /** What the newest state of a table or view asks for. */
 typedef struct bergy_wishes {
     int64_t updated_ms;
+    bergy_finding found;
     int64_t grace_ms;
     bool forbids;
     bool a_branch_forbids;

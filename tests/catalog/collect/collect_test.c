@@ -225,6 +225,50 @@ TEST(gc_enabled_false_keeps_everything)
     assert_int_equal(test_count_stored(".parquet"), 2);
 }
 
+/* As by a writer whose clock is ahead. Until ours catches up, each state has the same time. */
+static bergy_status commit_ahead(bergy_arena *arena, const bergy_metadata *base, bergy_change *out,
+                                 void *context, bergy_error *err)
+{
+    bergy_json *snapshot;
+    (void)context;
+    BERGY_TRY(bergy_json_parse(&snapshot, arena, base->current_snapshot->text, err));
+    bergy_json_set_int(snapshot, "snapshot-id", 1);
+    bergy_json_set_int(snapshot, "sequence-number", base->last_sequence_number + 1);
+    bergy_json_set_int(snapshot, "timestamp-ms", bergy_clock_now_ms() + 50000);
+    bergy_json_set(bergy_change_update(out, "add-snapshot"), "snapshot", snapshot);
+    bergy_change_set_branch(out, base, "main", 1);
+    return BERGY_OK;
+}
+
+static void create_ahead(void)
+{
+    create("");
+    bergy_txn *txn = test_begin(test_catalog());
+    assert_ok(bergy_txn_change_table(txn, T, commit_ahead, NULL, test_err));
+    assert_ok(bergy_txn_commit(txn, NULL, test_err));
+}
+
+TEST(of_states_with_one_time_the_last_decides)
+{
+    create_ahead();
+    run_sql("ALTER TABLE t SET TBLPROPERTIES ('gc.enabled' = 'false'); DROP TABLE t PURGE");
+    assert_int_equal(test_count_stored(".parquet"), 1);
+
+    create_ahead();
+    run_sql("ALTER TABLE t SET TBLPROPERTIES ('gc.enabled' = 'false');"
+            "ALTER TABLE t UNSET TBLPROPERTIES ('gc.enabled'); DROP TABLE t PURGE");
+    assert_int_equal(test_count_stored(".parquet"), 1);
+}
+
+TEST(a_tag_of_the_same_time_does_not_overrule_the_last_state)
+{
+    create_ahead();
+    run_sql("CREATE TAG g; INSERT INTO t VALUES (2);"
+            "ALTER TABLE t SET TBLPROPERTIES ('gc.enabled' = 'false'); DROP TABLE t PURGE");
+    assert_int_equal(collect_in_days(400), 0);
+    assert_int_equal(test_count_stored(".parquet"), 2);
+}
+
 TEST(a_root_that_cannot_be_read_stops_it)
 {
     create("");
