@@ -1,6 +1,7 @@
 /*
  * Each kind of commit, with each of its storage and store calls failing in turn, and with its
  * process killed. The lake must be the old one or the new one, whichever the writer was told.
+ * Garbage collection, under the same faults, must lose no row and be finished by its next run.
  */
 #include <fcntl.h>
 #include <signal.h>
@@ -14,7 +15,7 @@
 #include "catalog/refs.h"
 #include "support/catalog.h"
 #include "support/faults.h"
-#include "support/sql.h"
+#include "support/garbage.h"
 
 typedef struct commit_kind {
     const char *sql;
@@ -70,6 +71,18 @@ static const commit_kind KINDS[] = {
      .rival = "DELETE FROM t WHERE a = 2"},
     {"BEGIN; INSERT INTO u FROM t; UPDATE t SET a = 9 WHERE a = 1; COMMIT",
      "CREATE TABLE u (a INT)", "FROM t ORDER BY a; FROM u ORDER BY a"},
+};
+
+/* A tag and a catalog branch keep some of the files that the table has given up. */
+#define GARBAGE                                                                    \
+    SET("bergy.gc.grace-ms", "0")                                                  \
+    "ALTER TABLE t CREATE TAG g; INSERT OVERWRITE t VALUES (6); CREATE BRANCH b; " \
+    "INSERT OVERWRITE t VALUES (7); INSERT OVERWRITE t VALUES (8)"
+#define ROOTS "FROM t; FROM \"t@b\"; FROM t VERSION AS OF 'g' ORDER BY a"
+
+static const commit_kind COLLECTIONS[] = {
+    {EXPIRE_ALL("t"), GARBAGE, ROOTS},
+    {REMOVE_ORPHANS("t"), GARBAGE, ROOTS},
 };
 
 typedef struct trial {
@@ -135,8 +148,7 @@ static void require(bool holds, const trial *self, const char *where, const char
         fail_msg("%s: %s: %s", self->kind->sql, where, what);
 }
 
-/* Files never change, so the same tables with sound files have the same rows. */
-static bool check_is_new(const trial *self, const char *where)
+static void require_sound(const trial *self, const char *where)
 {
     bergy_txn *txn;
     bergy_check_report report;
@@ -145,6 +157,12 @@ static bool check_is_new(const trial *self, const char *where)
     bergy_txn_free(txn);
     if (report.problems.count > 0)
         require(false, self, where, report.problems.items[0].message);
+}
+
+/* Files never change, so the same tables with sound files have the same rows. */
+static bool check_is_new(const trial *self, const char *where)
+{
+    require_sound(self, where);
     int64_t state = test_faults_state(self->faults);
     if (state == self->start_state || state == self->rival_state)
         return false;
@@ -204,23 +222,27 @@ TEST(a_failed_call_leaves_the_old_lake_or_the_new)
 static void be_victim(const char *orders)
 {
     char *rest;
-    const commit_kind *kind = &KINDS[strtol(orders, &rest, 10)];
-    test_fault fault = (test_fault)strtol(rest, &rest, 10);
-    trial self = open_trial(kind, rest + 1);
-    test_faults_arm(self.faults, fault, 0);
-    run(&self, kind->sql);
+    test_fault fault = (test_fault)strtol(orders, &rest, 10);
+    int at = (int)strtol(rest, &rest, 10);
+    const char *lake = rest + 1;
+    const char *sql = strchr(lake, '\n');
+    assert_non_null(sql);
+    trial self = open_trial(NULL, bergy_text_slice(test_arena, lake, (size_t)(sql - lake)));
+    test_faults_arm(self.faults, fault, at);
+    run(&self, sql);
     _exit(0);
 }
 
 /* False if it finished without reaching the fault. */
-static bool kill_victim(const trial *self, test_fault fault)
+static bool kill_victim(const trial *self, test_fault fault, int at)
 {
-    char *words[] = {"/proc/self/exe", "a_killed_*", NULL};
+    char *words[] = {"/proc/self/exe", "a_killed_process_*", NULL};
     posix_spawn_file_actions_t quiet;
     pid_t child;
     int status;
     setenv(VICTIM,
-           bergy_text_format(test_arena, "%td %d %s", self->kind - KINDS, fault, self->lake), 1);
+           bergy_text_format(test_arena, "%d %d %s\n%s", fault, at, self->lake, self->kind->sql),
+           1);
     posix_spawn_file_actions_init(&quiet);
     posix_spawn_file_actions_addopen(&quiet, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
     assert_int_equal(posix_spawn(&child, words[0], &quiet, NULL, words, environ), 0);
@@ -244,11 +266,102 @@ TEST(a_killed_process_leaves_the_old_lake_or_the_new)
              fault++) {
             const char *where = bergy_text_format(test_arena, "fault %d", fault);
             restore(&self);
-            bool is_killed = kill_victim(&self, fault);
+            bool is_killed = kill_victim(&self, fault, 0);
             /* Some commits write no file. */
             assert_true(is_killed || fault == TEST_FAULT_KILL_AFTER_FILE);
             bool is_made = !is_killed || fault == TEST_FAULT_KILL_AFTER_COMMIT;
             require(check_is_new(&self, where) == is_made, &self, where, "the wrong lake is left");
         }
+    }
+}
+
+/* Deletion cannot be undone, so each trial of a collection has a lake of its own. */
+static trial prepare_garbage(const commit_kind *kind)
+{
+    bergy_arena_release(test_arena);
+    trial self = open_trial(kind, test_folder());
+    run(&self, SETUP);
+    run(&self, kind->setup);
+    const char *file = test_files_in(self.lake, ".parquet").items[0];
+    for (int i = 0; i < 2; i++)
+        test_write_file(bergy_text_format(test_arena, "%s-%d.parquet", file, i),
+                        bergy_bytes_of("orphan"));
+    self.new_rows = "8\n6\n0\n1\n2\n3\n4\n5";
+    return self;
+}
+
+/* A failed commit may leave its metadata file, so those are not counted. */
+static size_t count_stored(const trial *self)
+{
+    return test_files_in(self->lake, ".parquet").count + test_files_in(self->lake, ".avro").count;
+}
+
+/* How many files a run without faults leaves. */
+static size_t count_needed(const commit_kind *kind)
+{
+    trial self = prepare_garbage(kind);
+    size_t before = count_stored(&self);
+    run(&self, kind->sql);
+    assert_true(count_stored(&self) < before);
+    return count_stored(&self);
+}
+
+static void check_collection(const trial *self, test_fault fault, int at, size_t needed)
+{
+    const char *where = bergy_text_format(test_arena, "fault %d at call %d", fault, at);
+    require_sound(self, where);
+    run(self, self->kind->sql);
+    require(count_stored(self) == needed, self, where, "the next run leaves other files");
+    const char *rows = show(self);
+    require(bergy_text_equal(rows, self->new_rows), self, where, rows);
+}
+
+/* False if the run makes no call of that number. */
+static bool fail_collection(const commit_kind *kind, test_fault fault, int at, size_t needed)
+{
+    trial self = prepare_garbage(kind);
+    const char *rows;
+    bergy_error err;
+    test_faults_arm(self.faults, fault, at);
+    bergy_status status = test_sql_in(&rows, self.session, kind->sql, &err);
+    bool is_reached = test_faults_disarm(self.faults);
+    if (status == BERGY_OK)
+        assert_int_equal(count_stored(&self), needed);
+    else
+        require(is_reached && strstr(err.message, "injected fault"), &self, "a fault", err.message);
+    check_collection(&self, fault, at, needed);
+    return is_reached;
+}
+
+TEST(a_collection_with_a_failed_call_is_finished_by_the_next)
+{
+    for (size_t i = 0; i < BERGY_COUNT(COLLECTIONS); i++) {
+        size_t needed = count_needed(&COLLECTIONS[i]);
+        int total = 0;
+        for (test_fault fault = TEST_FAULT_ERROR; fault <= TEST_FAULT_UNKNOWN_CUT_OFF; fault++) {
+            for (int at = 0; fail_collection(&COLLECTIONS[i], fault, at, needed); at++)
+                total++;
+        }
+        assert_true(total > 0);
+        print_message("%d faults: %s\n", total, COLLECTIONS[i].sql);
+    }
+}
+
+TEST(a_collection_that_is_killed_is_finished_by_the_next)
+{
+    for (size_t i = 0; i < BERGY_COUNT(COLLECTIONS); i++) {
+        size_t needed = count_needed(&COLLECTIONS[i]);
+        int total = 0;
+        for (test_fault fault = TEST_FAULT_KILL_AFTER_FILE; fault <= TEST_FAULT_KILL_AFTER_COMMIT;
+             fault++) {
+            for (int at = 0;; at++, total++) {
+                trial self = prepare_garbage(&COLLECTIONS[i]);
+                if (!kill_victim(&self, fault, at))
+                    break;
+                check_collection(&self, fault, at, needed);
+            }
+        }
+        assert_true(total > 1);
+        print_message("%d kills: %s\n", total, COLLECTIONS[i].sql);
     }
 }

@@ -71,7 +71,11 @@ static bergy_status before_io(const char **location, bergy_io_call call, bergy_a
 
 static bergy_status after_io(const char *location, bergy_io_call call, void *self, bergy_error *err)
 {
+    test_faults *faults = self;
     (void)location;
+    if (call == BERGY_IO_CALL_REMOVE && faults->fault == TEST_FAULT_KILL_AFTER_FILE &&
+        is_next(faults))
+        raise(SIGKILL);
     return is_write(call) ? leave_write(self, TEST_FAULT_KILL_AFTER_FILE, err) : BERGY_OK;
 }
 

@@ -16,8 +16,8 @@ typedef enum test_fault {
     TEST_FAULT_UNKNOWN_DONE,     /* It is made, but reports failure. */
     TEST_FAULT_UNKNOWN_CUT_OFF,  /* The same, and the store cannot be asked afterwards. */
     /* These send SIGKILL to the process. */
-    TEST_FAULT_KILL_AFTER_FILE,
-    TEST_FAULT_KILL_IN_COMMIT, /* While it holds the store's lock. */
+    TEST_FAULT_KILL_AFTER_FILE, /* One that is written or removed. */
+    TEST_FAULT_KILL_IN_COMMIT,  /* While it holds the store's lock. */
     TEST_FAULT_KILL_AFTER_COMMIT,
 } test_fault;
 
