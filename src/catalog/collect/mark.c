@@ -76,17 +76,23 @@ static void take_wishes(bergy_wishes *held, bergy_wishes next)
     *held = next;
 }
 
-static bergy_status note_wishes(bergy_sweep *self, const char *id, bergy_contents contents,
-                                bergy_finding found, bergy_error *err)
+static bergy_wishes *wishes_of(bergy_sweep *self, const char *id)
 {
-    const bergy_metadata *table = contents.table;
-    bergy_error ignored;
     bergy_wishes *wishes = bergy_map_get(&self->wishes, bergy_bytes_of(id));
     if (!wishes) {
         wishes = BERGY_NEW(self->arena, bergy_wishes);
         wishes->updated_ms = INT64_MIN;
         bergy_map_put(&self->wishes, bergy_bytes_of(id), wishes);
     }
+    return wishes;
+}
+
+static bergy_status note_wishes(bergy_sweep *self, const char *id, bergy_contents contents,
+                                bergy_finding found, bergy_error *err)
+{
+    const bergy_metadata *table = contents.table;
+    bergy_error ignored;
+    bergy_wishes *wishes = wishes_of(self, id);
     bergy_wishes next = {
         .updated_ms = table ? table->last_updated_ms : contents.view->version->timestamp_ms,
         .found = found,
@@ -180,6 +186,7 @@ bergy_status bergy_sweep_mark(bergy_sweep *self, bergy_error *err)
 typedef struct classifier {
     bergy_sweep *sweep;
     bergy_map seen;
+    bergy_map dead; /* The areas that are, by the id of their object. */
 } classifier;
 
 static bergy_garbage_kind kind_of(const bergy_reachable *file)
@@ -235,12 +242,40 @@ static bergy_status classify_state(classifier *self, bergy_arena *scratch,
     return contents.table ? classify_table(self, contents.table, err) : BERGY_OK;
 }
 
+/* A dropped table may have kept its last states elsewhere. While one is unknown, its files stay. */
+static bergy_status heed_outside(classifier *self, const bergy_object *object, bergy_error *err)
+{
+    const bergy_area *area = bergy_map_get(&self->dead, bergy_bytes_of(object->id));
+    if (!area)
+        return BERGY_OK;
+    bergy_contents contents;
+    size_t size;
+    bergy_arena scratch;
+    bergy_arena_init(&scratch);
+    const char *inside = bergy_location_join(&scratch, area->claim.location, "");
+    bergy_status status = BERGY_OK;
+    if (bergy_text_starts_with(object->metadata_location, inside))
+        goto done;
+    if (bergy_contents_read(&contents, &size, &scratch, self->sweep->catalog->io, object, err) ==
+        BERGY_OK)
+        status = note_wishes(self->sweep, object->id, contents, BERGY_FOUND_IN_HISTORY, err);
+    else if (pass_if_lost(NULL, err) != BERGY_OK)
+        *wishes_of(self->sweep, object->id) = (bergy_wishes){INT64_MAX, .forbids = true};
+done:
+    bergy_arena_release(&scratch);
+    return status;
+}
+
 static bergy_status classify_object(const bergy_object *object, void *context, bergy_error *err)
 {
     classifier *self = context;
     const char *location = object->metadata_location;
-    bergy_candidate *candidate = location ? find_candidate(self->sweep, location) : NULL;
-    if (!candidate || *candidate->is_needed || candidate->kind == BERGY_GARBAGE_METADATA)
+    if (!location)
+        return BERGY_OK;
+    bergy_candidate *candidate = find_candidate(self->sweep, location);
+    if (!candidate)
+        return heed_outside(self, object, err);
+    if (*candidate->is_needed || candidate->kind == BERGY_GARBAGE_METADATA)
         return BERGY_OK;
     candidate->kind = BERGY_GARBAGE_METADATA;
     bergy_arena scratch;
@@ -254,12 +289,17 @@ static bergy_status classify_object(const bergy_object *object, void *context, b
 bergy_status bergy_sweep_classify(bergy_sweep *self, bergy_error *err)
 {
     /* A copy, since what is garbage now may have a root by the last marking. */
-    classifier state = {self, {.arena = self->arena}};
+    classifier state = {self, {.arena = self->arena}, {.arena = self->arena}};
     for (size_t i = 0; i < self->seen.entries.count; i++)
         bergy_map_put(&state.seen, self->seen.entries.items[i].key, NULL);
     if (self->expired)
         BERGY_TRY(classify_table(&state, self->expired->before, err));
     if (bergy_catalog_is_rest(self->catalog))
         return BERGY_OK;
+    for (size_t i = 0; i < self->areas.count; i++) {
+        const bergy_area *area = self->areas.items[i];
+        if (area->is_dead)
+            bergy_map_put(&state.dead, bergy_bytes_of(area->claim.object_id), area);
+    }
     return bergy_objects_ever(self->catalog->store, classify_object, &state, err);
 }

@@ -225,6 +225,21 @@ TEST(gc_enabled_false_keeps_everything)
     assert_int_equal(test_count_stored(".parquet"), 2);
 }
 
+TEST(gc_enabled_false_holds_wherever_the_metadata_went)
+{
+    create("");
+    run_sql("ALTER TABLE t SET TBLPROPERTIES ('write.metadata.path' = '%s');"
+            "ALTER TABLE t SET TBLPROPERTIES ('gc.enabled' = 'false'); DROP TABLE t PURGE",
+            test_folder());
+    assert_int_equal(collect_in_days(400), 0);
+    assert_int_equal(test_count_stored(".parquet"), 1);
+
+    create("");
+    run_sql("ALTER TABLE t SET TBLPROPERTIES ('write.metadata.path' = '%s'); DROP TABLE t PURGE",
+            test_folder());
+    assert_int_equal(test_count_stored(".parquet"), 1);
+}
+
 /* As by a writer whose clock is ahead. Until ours catches up, each state has the same time. */
 static bergy_status commit_ahead(bergy_arena *arena, const bergy_metadata *base, bergy_change *out,
                                  void *context, bergy_error *err)
