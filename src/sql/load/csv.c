@@ -2,6 +2,10 @@
 
 #include <inttypes.h>
 
+#include "sql/load/stops.h"
+
+_Static_assert((int)BERGY_STOPS_SPAN <= (int)BERGY_TEXT_SLACK, "a span may start at the end");
+
 typedef enum outcome {
     SPLIT,
     NEEDS_MORE,
@@ -63,8 +67,7 @@ static outcome split_quoted(bergy_datum *cell, bergy_csv *csv, cursor *c)
     int64_t lines = 0;
 
     for (;; at++) {
-        if (!csv->stops[*at] && *at != '\\')
-            continue;
+        at = bergy_stops_next(at, csv->quote, '\\');
         if (at == c->end)
             return c->is_final ? OPEN_QUOTE : NEEDS_MORE;
         if (*at == 0)
@@ -92,8 +95,7 @@ static outcome split_cell(bergy_datum *cell, bergy_csv *csv, cursor *c)
     const uint8_t *at = c->at;
 
     for (;; at++) {
-        while (!csv->stops[*at])
-            at++;
+        at = bergy_stops_next(at, csv->separator, csv->quote);
         if (*at != csv->quote)
             break;
         csv->is_irregular |= at > c->at;
@@ -103,9 +105,7 @@ static outcome split_cell(bergy_datum *cell, bergy_csv *csv, cursor *c)
         }
     }
     *cell = (bergy_datum){{c->at, (size_t)(at - c->at)}, BERGY_DATUM_BARE};
-    /* As signed bytes, all that may be padding are at most a space. */
-    if (at > c->at && ((int8_t)*c->at <= ' ' || (int8_t)at[-1] <= ' ') &&
-        !csv->options->keep_spaces) {
+    if (bergy_datum_may_be_padded(cell->text) && !csv->options->keep_spaces) {
         cell->text = bergy_datum_trim(cell->text);
         csv->is_irregular |= cell->text.size != (size_t)(at - c->at);
     }
@@ -128,11 +128,42 @@ static outcome split_line_end(bergy_csv *csv, cursor *c)
     return SPLIT;
 }
 
+/* Split the cells that are bare, not padded and not the last, for as long as they come. */
+static void split_plain_cells(bergy_record *record, const bergy_csv *csv, cursor *c)
+{
+    uint8_t separator = csv->separator;
+    uint8_t quote = csv->quote;
+    bergy_datum *cells = record->cells.items;
+    size_t count = record->cells.count;
+    size_t room = record->cells.capacity < BERGY_LOAD_COLUMNS_MAX ? record->cells.capacity
+                                                                  : BERGY_LOAD_COLUMNS_MAX;
+    const uint8_t *at = c->at;
+    const uint8_t *span = at;
+    uint64_t stops = bergy_stops_in_span(span, separator, quote);
+
+    for (; count + 1 < room; count++, stops &= stops - 1) {
+        while (!stops) {
+            span += BERGY_STOPS_SPAN;
+            stops = bergy_stops_in_span(span, separator, quote);
+        }
+        const uint8_t *stop = span + __builtin_ctzll(stops);
+        bergy_bytes text = {at, (size_t)(stop - at)};
+        if (*stop != separator || bergy_datum_may_be_padded(text))
+            break;
+        cells[count] = (bergy_datum){text, BERGY_DATUM_BARE};
+        at = stop + 1;
+    }
+    record->cells.count = count;
+    c->at = at;
+}
+
 /* On a fault, the cells before the faulty one are in `record`. */
 static outcome split_record(bergy_record *record, bergy_csv *csv, cursor *c)
 {
     for (record->cells.count = 0; record->cells.count < BERGY_LOAD_COLUMNS_MAX; c->at++) {
         bergy_datum cell;
+        if (*c->at != csv->quote)
+            split_plain_cells(record, csv, c);
         outcome result = split_cell(&cell, csv, c);
         bool is_last = *c->at != csv->separator;
 
@@ -167,14 +198,16 @@ static void remove_escapes(bergy_record *record, const bergy_csv *csv)
     }
 }
 
-static bool is_skipped(const bergy_load_options *options, int64_t line)
+bool bergy_csv_skips_any(const bergy_csv *csv, bergy_line_range lines)
 {
+    const bergy_load_options *options = csv->options;
+
     for (size_t i = 0; i < options->skipped_lines.count; i++) {
         const bergy_line_range *range = &options->skipped_lines.items[i];
-        if (line >= range->first && line <= range->last)
+        if (lines.last >= range->first && lines.first <= range->last)
             return true;
     }
-    return line < options->header_line;
+    return lines.first < options->header_line;
 }
 
 /* A skipped line is not split, so its quotes need not be in order. */
@@ -186,6 +219,14 @@ static outcome skip_line(bergy_csv *csv, cursor *c)
     return split_line_end(csv, c);
 }
 
+void bergy_csv_merge(bergy_csv *csv, const bergy_csv *other)
+{
+    csv->line_ends |= other->line_ends;
+    csv->is_irregular |= other->is_irregular || csv->line_ends > SEEN_CRLF;
+    if (other->longest_record > csv->longest_record)
+        csv->longest_record = other->longest_record;
+}
+
 bergy_status bergy_csv_next(bergy_record *record, bergy_csv *csv, bergy_error *err)
 {
     bergy_window *window = csv->window;
@@ -195,7 +236,7 @@ bergy_status bergy_csv_next(bergy_record *record, bergy_csv *csv, bergy_error *e
     while (window->start < window->text.size || !window->at_end) {
         const uint8_t *start = window->text.data + window->start;
         cursor c = {start, window->text.data + window->text.size, window->at_end};
-        bool skips = is_skipped(csv->options, window->line);
+        bool skips = bergy_csv_skips_any(csv, (bergy_line_range){window->line, window->line});
         outcome result = skips ? skip_line(csv, &c) : split_record(record, csv, &c);
 
         if (result == NEEDS_MORE && bergy_window_extend(window, err) == BERGY_OK)

@@ -25,4 +25,9 @@ void bergy_csv_init(bergy_csv *csv, bergy_window *window, uint8_t separator,
  */
 bergy_status bergy_csv_next(bergy_record *record, bergy_csv *csv, bergy_error *err);
 
+/** Whether the options leave out one of these lines. */
+bool bergy_csv_skips_any(const bergy_csv *csv, bergy_line_range lines);
+/** Add what `other` saw in another part of the file. */
+void bergy_csv_merge(bergy_csv *csv, const bergy_csv *other);
+
 #endif

@@ -5,15 +5,14 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "engine/quote.h"
+#include "sql/load/survey.h"
 
 enum {
-    ROWS_BETWEEN_CHECKS = 4096,
-    COPY_SIZE = 1 << 16,
+    COPY_SIZE = 1 << 16
 };
 
 void bergy_load_file_note(const bergy_load_file *file, bergy_arena *arena, const char *format, ...)
@@ -134,23 +133,8 @@ static bergy_status survey_parquet(bergy_load_file *file, bergy_statement *state
     return BERGY_OK;
 }
 
-static bergy_status visit_rows(bergy_input *input, bergy_statement *statement,
-                               bergy_record_visitor *visit, void *context, bergy_error *err)
-{
-    bergy_record record = {0};
-
-    for (int64_t row = 0;; row++) {
-        if (row % ROWS_BETWEEN_CHECKS == 0)
-            BERGY_TRY(bergy_statement_check_cancelled(statement, err));
-        BERGY_TRY(bergy_input_next(&record, input, err));
-        if (record.line == 0)
-            return BERGY_OK;
-        BERGY_TRY(visit(&record, context, err));
-    }
-}
-
 bergy_status bergy_load_file_visit(const bergy_load_file *file, bergy_statement *statement,
-                                   bergy_record_visitor *visit, void *context, bergy_error *err)
+                                   const bergy_visitor *visitor, void *context, bergy_error *err)
 {
     bergy_arena scratch;
     bergy_input input;
@@ -159,90 +143,53 @@ bergy_status bergy_load_file_visit(const bergy_load_file *file, bergy_statement 
     bergy_status status = bergy_input_open(&input, &scratch, file->path, file->name,
                                            bergy_shape_new(&scratch), file->options, err);
     if (status == BERGY_OK)
-        status = visit_rows(&input, statement, visit, context, err);
+        status = bergy_input_visit(&input, statement, visitor, context, err);
     bergy_arena_release(&scratch);
     return status;
 }
 
-typedef struct survey {
-    bergy_load_file *file;
-    bergy_arena *arena;
-    int64_t total_line; /* Of the last row, if it looks like a sum of the others. */
-} survey;
-
-static bool is_total_label(bergy_bytes text)
+static bergy_status survey_text(bergy_load_file *file, bergy_arena *scratch,
+                                bergy_statement *statement, bergy_error *err)
 {
-    static const char *const labels[] = {"total", "total:", "totals", "grand total", "sum"};
-
-    for (size_t i = 0; i < BERGY_COUNT(labels); i++) {
-        if (text.size == strlen(labels[i]) &&
-            strncasecmp((const char *)text.data, labels[i], text.size) == 0)
-            return true;
-    }
-    return false;
-}
-
-static void widen(const survey *self, size_t count)
-{
-    while (self->file->columns.count < count)
-        BERGY_PUSH(self->arena, &self->file->columns, (bergy_load_column){0});
-}
-
-static bergy_status profile_record(const bergy_record *record, void *context, bergy_error *err)
-{
-    survey *self = context;
-    bergy_load_file *file = self->file;
-
-    (void)err;
-    widen(self, record->cells.count);
-    for (size_t i = 0; i < record->cells.count; i++)
-        bergy_profile_add(&file->columns.items[i].profile, self->arena, &record->cells.items[i],
-                          record->line, file->options);
-    file->row_count++;
-    bool is_total = record->cells.count > 0 && is_total_label(record->cells.items[0].text);
-    self->total_line = is_total ? record->line : 0;
-    return BERGY_OK;
-}
-
-static bergy_status survey_text(survey *self, bergy_arena *scratch, bergy_statement *statement,
-                                bergy_error *err)
-{
-    bergy_load_file *file = self->file;
+    bergy_arena *arena = statement->arena;
+    bergy_survey survey = {file->options, arena};
     bergy_input input;
 
-    BERGY_TRY(bergy_input_open(&input, scratch, file->path, file->name,
-                               bergy_shape_new(self->arena), file->options, err));
-    BERGY_TRY(visit_rows(&input, statement, profile_record, self, err));
+    BERGY_TRY(bergy_input_open(&input, scratch, file->path, file->name, bergy_shape_new(arena),
+                               file->options, err));
+    BERGY_TRY(bergy_survey_rows(&survey, &input, statement, err));
 
-    bergy_strings names = bergy_input_names(self->arena, &input);
-    widen(self, names.count);
+    bergy_strings names = bergy_input_names(arena, &input);
     for (size_t i = 0; i < names.count; i++) {
-        file->columns.items[i].name = names.items[i];
-        file->columns.items[i].shape =
-            input.shape ? input.shape->members.entries.items[i].value : NULL;
+        bergy_load_column column = {.name = names.items[i]};
+        if (i < survey.profiles.count)
+            column.profile = survey.profiles.items[i];
+        if (input.shape)
+            column.shape = input.shape->members.entries.items[i].value;
+        BERGY_PUSH(arena, &file->columns, column);
     }
+    file->row_count = survey.row_count;
     file->shape = input.shape;
     file->separator = input.layout.separator;
     file->is_regular = bergy_input_is_regular(&input);
     file->longest_record = input.csv.longest_record;
     if (input.layout.has_title)
-        bergy_load_file_note(file, self->arena,
+        bergy_load_file_note(file, arena,
                              "left out the text above line %" PRId64 " (see --header-line)",
                              input.layout.first_line);
-    if (self->total_line && !file->shape)
-        bergy_load_file_note(file, self->arena,
+    if (survey.total_line && !file->shape)
+        bergy_load_file_note(file, arena,
                              "line %" PRId64
                              " looks like a total, and was loaded as a row (see --skip-lines)",
-                             self->total_line);
+                             survey.total_line);
     if (bergy_source_is_guessed(input.window.source))
-        bergy_load_file_note(file, self->arena, "read as Windows-1252 (see --encoding)");
+        bergy_load_file_note(file, arena, "read as Windows-1252 (see --encoding)");
     return BERGY_OK;
 }
 
 bergy_status bergy_load_file_survey(bergy_load_file *file, bergy_statement *statement,
                                     bergy_error *err)
 {
-    survey self = {file, statement->arena};
     bergy_arena scratch;
 
     BERGY_TRY(locate(file, statement, err));
@@ -250,7 +197,7 @@ bergy_status bergy_load_file_survey(bergy_load_file *file, bergy_statement *stat
     if (file->is_parquet)
         return survey_parquet(file, statement, err);
     bergy_arena_init(&scratch);
-    bergy_status status = survey_text(&self, &scratch, statement, err);
+    bergy_status status = survey_text(file, &scratch, statement, err);
     bergy_arena_release(&scratch);
     return status;
 }

@@ -4,9 +4,8 @@
 
 #include <stdio.h>
 
-#include "sql/load/input.h"
 #include "sql/load/profile.h"
-#include "sql/statement.h"
+#include "sql/load/visit.h"
 
 typedef struct bergy_load_column {
     const char *name;
@@ -38,12 +37,9 @@ typedef struct bergy_load_file {
 bergy_status bergy_load_file_survey(bergy_load_file *file, bergy_statement *statement,
                                     bergy_error *err);
 
-typedef bergy_status bergy_record_visitor(const bergy_record *record, void *context,
-                                          bergy_error *err);
-
 /** Read the rows of a CSV or JSON file again. */
 bergy_status bergy_load_file_visit(const bergy_load_file *file, bergy_statement *statement,
-                                   bergy_record_visitor *visit, void *context, bergy_error *err);
+                                   const bergy_visitor *visitor, void *context, bergy_error *err);
 
 /** Tell the user of a choice that was made for them. */
 void bergy_load_file_note(const bergy_load_file *file, bergy_arena *arena, const char *format, ...)

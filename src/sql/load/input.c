@@ -168,3 +168,37 @@ bool bergy_input_is_regular(const bergy_input *input)
     return !input->shape && !input->csv.is_irregular && input->blank_rows == 0 &&
            bergy_source_is_verbatim(input->window.source);
 }
+
+void bergy_input_part_open(bergy_input_part *part, bergy_arena *arena, const bergy_input *whole,
+                           bergy_bytes text)
+{
+    /* Its lines have no true numbers yet, so it can skip none. */
+    part->options = *whole->options;
+    part->options.skipped_lines.count = 0;
+    part->options.header_line = 0;
+    part->input = (bergy_input){
+        .options = &part->options,
+        .window = bergy_window_of(arena, text),
+        .header = whole->header,
+        .named_width = whole->named_width,
+    };
+    bergy_csv_init(&part->input.csv, &part->input.window, whole->csv.separator, &part->options);
+}
+
+bool bergy_input_part_is_next(const bergy_input_part *part, const bergy_input *whole,
+                              int64_t offset)
+{
+    int64_t line_count = part->input.window.line - 1;
+    bergy_line_range lines = {whole->window.line, whole->window.line + line_count - 1};
+
+    return bergy_window_offset(&whole->window) == offset &&
+           !bergy_csv_skips_any(&whole->csv, lines);
+}
+
+void bergy_input_part_take(bergy_input *whole, const bergy_input_part *part)
+{
+    whole->window.start += part->input.window.text.size;
+    whole->window.line += part->input.window.line - 1;
+    whole->blank_rows += part->input.blank_rows;
+    bergy_csv_merge(&whole->csv, &part->input.csv);
+}

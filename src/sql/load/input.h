@@ -36,4 +36,19 @@ bergy_strings bergy_input_names(bergy_arena *arena, const bergy_input *input);
 /** Whether all that has been read is plain RFC 4180 in UTF-8, with nothing left out. */
 bool bergy_input_is_regular(const bergy_input *input);
 
+/** Whole lines of a CSV file, read apart from the rest and numbered from 1. It must not move. */
+typedef struct bergy_input_part {
+    bergy_input input;
+    bergy_load_options options;
+} bergy_input_part;
+
+/** `text` is copied, and must come after the first row of `whole`. */
+void bergy_input_part_open(bergy_input_part *part, bergy_arena *arena, const bergy_input *whole,
+                           bergy_bytes text);
+/** Whether `whole` would next give the same rows as the part, which starts at `offset`, gave. */
+bool bergy_input_part_is_next(const bergy_input_part *part, const bergy_input *whole,
+                              int64_t offset);
+/** Pass over such a part, as if `whole` had read it. */
+void bergy_input_part_take(bergy_input *whole, const bergy_input_part *part);
+
 #endif

@@ -31,7 +31,7 @@ static void skip_space(parser *p)
         p->at++;
 }
 
-static bool accept(parser *p, const char *text)
+static inline bool accept(parser *p, const char *text)
 {
     size_t size = 0;
 
@@ -96,14 +96,21 @@ static bergy_bytes unescape(bergy_buffer *buffer, bergy_bytes text)
     return bergy_buffer_bytes(buffer);
 }
 
+static const uint8_t *skip_unescaped(const uint8_t *at)
+{
+    while (*at >= ' ' && *at != '"' && *at != '\\')
+        at++;
+    return at;
+}
+
 /* From just after the opening quote. Escapes stay as they are. */
 static bool parse_string(bergy_bytes *out, parser *p)
 {
     const uint8_t *start = p->at;
 
-    while (*p->at != '"') {
+    while (*(p->at = skip_unescaped(p->at)) != '"') {
         uint32_t code_point;
-        size_t size = *p->at == '\\' ? read_escape(&code_point, p->at) : *p->at >= ' ';
+        size_t size = *p->at == '\\' ? read_escape(&code_point, p->at) : 0;
         if (size == 0)
             return refuse(p, *p->at == '\\' ? "the escape is not valid"
                                             : "a string is not closed, or has a control character");
@@ -113,9 +120,21 @@ static bool parse_string(bergy_bytes *out, parser *p)
     return true;
 }
 
+static size_t measure_number(const uint8_t *at)
+{
+    size_t size = 0;
+
+    while ((at[size] >= '0' && at[size] <= '9') || at[size] == '.')
+        size++;
+    /* Most end here, and strspn() is slow to start. */
+    if (at[size] == ',' || at[size] == '}')
+        return size;
+    return size + strspn((const char *)at + size, "0123456789+-.eEInfityNa");
+}
+
 static bool parse_number(parser *p, bergy_shape *shape, int depth)
 {
-    bergy_bytes text = {p->at, strspn((const char *)p->at, "0123456789+-.eEInfityNa")};
+    bergy_bytes text = {p->at, measure_number(p->at)};
     bergy_numeral numeral;
 
     if (!bergy_numeral_parse(&numeral, text, '.') ||
@@ -215,6 +234,16 @@ static bool parse_value(bergy_datum *out, parser *p, bergy_shape *shape, int dep
     return is_sound;
 }
 
+/* Whether eight bytes are all ASCII, and no control characters. */
+static bool is_printable_word(const uint8_t *at)
+{
+    const uint64_t ones = 0x0101010101010101U;
+    uint64_t word;
+
+    memcpy(&word, at, sizeof word);
+    return !((word | (word - ' ' * ones)) & 0x80 * ones);
+}
+
 /* Move the window's start to `to`. */
 static void advance(bergy_json_records *records, const uint8_t *to)
 {
@@ -223,6 +252,8 @@ static void advance(bergy_json_records *records, const uint8_t *to)
     const uint8_t *at = to;
     int64_t characters = 0;
 
+    for (; at - from >= 8 && is_printable_word(at - 8); at -= 8)
+        characters += 8;
     for (; at > from && at[-1] != '\n' && at[-1] != '\r'; at--)
         characters += (at[-1] & 0xC0) != 0x80;
     records->column = (at > from ? 0 : records->column) + characters;

@@ -96,14 +96,13 @@ static void measure(sample *s)
 static sample take_sample(bergy_arena *arena, const bergy_window *window, uint8_t separator,
                           const bergy_load_options *options, int64_t first_line)
 {
-    bergy_window copy = {.text.arena = arena, .line = 1, .at_end = window->at_end};
+    bergy_window copy = bergy_window_of(arena, bergy_buffer_bytes(&window->text));
     sample s = {.separator = separator};
     bergy_error ignored;
     bergy_csv csv;
 
     copy.fault.code = BERGY_LIMIT;
-    bergy_buffer_append(&copy.text, window->text.data, window->text.size);
-    bergy_buffer_text(&copy.text);
+    copy.at_end = window->at_end;
     bergy_csv_init(&csv, &copy, separator, options);
     while (s.rows.count < SAMPLE_ROWS) {
         bergy_record record = {0};

@@ -8,6 +8,7 @@ enum {
     NANOSECOND_DIGITS = 9,
     OFFSET_HOURS_MAX = 15,
     ASSUMED_FIRST_YEAR = 1950,
+    PLAIN_DATE_SIZE = sizeof "2026-04-03" - 1,
 };
 
 static const char *const month_names[] = {"january",   "february", "march",    "april",
@@ -93,11 +94,44 @@ static bool take_part(part *out, cursor *c, bool is_last)
            out->after == ',';
 }
 
-static bool set_date(bergy_moment *out, const part *year, const part *month, const part *day,
-                     int first_year)
+static inline bool is_date(int year, int month, int day)
 {
     static const int lengths[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
 
+    if (year < 1 || month < 1 || month > 12 || day < 1)
+        return false;
+    return day <= lengths[month - 1] ||
+           (month == 2 && day == 29 && year % 4 == 0 && (year % 100 != 0 || year % 400 == 0));
+}
+
+/* Negative unless both are digits, even when added to a hundred times another pair. */
+static inline int digit_pair(const uint8_t *at)
+{
+    unsigned tens = at[0] - (unsigned)'0';
+    unsigned units = at[1] - (unsigned)'0';
+
+    return tens > 9 || units > 9 ? -100 * 100 : (int)(tens * 10 + units);
+}
+
+/* From PLAIN_DATE_SIZE bytes. */
+static inline bool read_plain_date(bergy_moment *out, const uint8_t *at)
+{
+    out->year = 100 * digit_pair(at) + digit_pair(at + 2);
+    out->month = digit_pair(at + 5);
+    out->day = digit_pair(at + 8);
+    return at[4] == '-' && at[7] == '-' && is_date(out->year, out->month, out->day);
+}
+
+bool bergy_moment_is_plain_date(bergy_bytes text)
+{
+    bergy_moment moment;
+
+    return text.size == PLAIN_DATE_SIZE && read_plain_date(&moment, text.data);
+}
+
+static bool set_date(bergy_moment *out, const part *year, const part *month, const part *day,
+                     int first_year)
+{
     out->year = year->value;
     out->month = month->value;
     out->day = day->value;
@@ -106,11 +140,8 @@ static bool set_date(bergy_moment *out, const part *year, const part *month, con
         out->year = first_year + (year->value + 100 - first_year % 100) % 100;
         out->traits |= BERGY_MOMENT_SHORT_YEAR;
     }
-    if (year->digits < 2 || month->digits > 2 || day->digits < 1 || day->digits > 2 ||
-        out->year < 1 || out->month < 1 || out->month > 12 || out->day < 1)
-        return false;
-    bool is_leap = out->year % 4 == 0 && (out->year % 100 != 0 || out->year % 400 == 0);
-    return out->day <= lengths[out->month - 1] + (out->month == 2 && is_leap);
+    return year->digits >= 2 && month->digits <= 2 && day->digits >= 1 && day->digits <= 2 &&
+           is_date(out->year, out->month, out->day);
 }
 
 static bool arrange_date(bergy_moment *out, const part p[3], bergy_date_order order,
@@ -167,7 +198,7 @@ static bool take_date(bergy_moment *out, cursor *c, bergy_date_order order,
     if (!take_part(&parts[0], c, false) || !take_part(&parts[1], c, false) ||
         !take_part(&parts[2], c, true))
         return false;
-    if (c->at - start != 10)
+    if (c->at - start != PLAIN_DATE_SIZE)
         out->traits |= BERGY_MOMENT_RESPELT;
     return arrange_date(out, parts, order, options);
 }
@@ -251,7 +282,9 @@ bool bergy_moment_parse(bergy_moment *out, bergy_bytes text, bergy_date_order or
     cursor c = {text.data, text.data + text.size};
 
     *out = (bergy_moment){0};
-    if (!take_date(out, &c, order, options))
+    if (text.size >= PLAIN_DATE_SIZE && read_plain_date(out, text.data))
+        c.at += PLAIN_DATE_SIZE;
+    else if (!take_date(out, &c, order, options))
         return false;
     if (c.at < c.end) {
         if (accept(&c, ','))

@@ -31,6 +31,8 @@ typedef struct bergy_moment {
 /** A date, perhaps with a time and a zone. `order` is DMY or MDY, and yields to the options'. */
 bool bergy_moment_parse(bergy_moment *out, bergy_bytes text, bergy_date_order order,
                         const bergy_load_options *options);
+/** Whether it is a date like 2026-04-03, whose one trait is BERGY_MOMENT_UNZONED. This is quick. */
+bool bergy_moment_is_plain_date(bergy_bytes text);
 /** A time of day alone. */
 bool bergy_moment_parse_time(bergy_moment *out, bergy_bytes text);
 

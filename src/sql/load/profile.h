@@ -24,10 +24,10 @@ typedef struct bergy_example {
 typedef struct bergy_tally {
     int64_t fits;
     int64_t misfits; /* Counting stops once they clearly outnumber the fits. */
+    int64_t credit;  /* In a fork, how far the fits before it outnumber the misfits. */
     bergy_example misfit;
     bergy_example doubt; /* The first value whose meaning depends on a convention. */
     unsigned traits;     /* Of any numeral or moment that fits. */
-    unsigned lacked;     /* The traits that some value does not have. */
     int whole_digits;
     int scale;
     bool exceeds_int;
@@ -46,12 +46,21 @@ typedef struct bergy_profile {
     int64_t dashes;  /* Those that do only among numbers, dates or booleans. */
     bergy_example marker;
     bergy_example na;
-    bool is_padded;    /* Inside quotes, or a pair of quotes holds nothing. */
+    bool is_padded; /* Inside quotes, or where spaces are kept. */
+    bool has_empty_quotes;
     bool has_non_code; /* A value is not two capitals, as NA for Namibia is. */
 } bergy_profile;
 
-void bergy_profile_add(bergy_profile *profile, bergy_arena *arena, const bergy_datum *datum,
-                       int64_t line, const bergy_load_options *options);
+/** Add each cell of the record to the profile of its column. */
+void bergy_profile_add(bergy_profile *profiles, bergy_arena *arena, const bergy_record *record,
+                       const bergy_load_options *options);
+
+/** An empty profile for later rows, which counts only the readings that `profile` still does. */
+bergy_profile bergy_profile_fork(const bergy_profile *profile);
+/** Whether joining surely gives what adding the fork's values one by one would. */
+bool bergy_profile_can_join(const bergy_profile *profile, const bergy_profile *fork);
+void bergy_profile_join(bergy_profile *profile, bergy_arena *arena, const bergy_profile *fork,
+                        int64_t lines_before);
 
 /** Whether the cell stands for NULL, in the profiled column read as text or as another type. */
 bool bergy_profile_is_null(const bergy_profile *profile, const bergy_datum *datum, bool as_text,

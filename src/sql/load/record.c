@@ -17,10 +17,45 @@ bergy_status bergy_window_open(bergy_window *out, bergy_arena *arena, const char
     return bergy_window_extend(out, err);
 }
 
-bergy_status bergy_window_extend(bergy_window *window, bergy_error *err)
+static void seal(bergy_buffer *text)
+{
+    memset(bergy_buffer_reserve(text, BERGY_TEXT_SLACK), 0, BERGY_TEXT_SLACK);
+}
+
+bergy_window bergy_window_of(bergy_arena *arena, bergy_bytes text)
+{
+    bergy_window window = {.text.arena = arena, .line = 1, .at_end = true};
+
+    bergy_buffer_reserve(&window.text, text.size + BERGY_TEXT_SLACK);
+    bergy_buffer_append(&window.text, text.data, text.size);
+    seal(&window.text);
+    return window;
+}
+
+void bergy_window_fill(bergy_window *window, size_t size)
 {
     bergy_buffer *text = &window->text;
     size_t kept = text->size - window->start;
+
+    if (kept >= size || window->fault.code != BERGY_OK)
+        return;
+    if (kept > 0)
+        memmove(text->data, text->data + window->start, kept);
+    text->size = kept;
+    window->dropped += (int64_t)window->start;
+    window->start = 0;
+    while (text->size < size && !window->at_end) {
+        size_t before = text->size;
+        if (bergy_source_read(text, window->source, &window->fault) != BERGY_OK)
+            break;
+        window->at_end = text->size == before;
+    }
+    seal(text);
+}
+
+bergy_status bergy_window_extend(bergy_window *window, bergy_error *err)
+{
+    size_t kept = window->text.size - window->start;
 
     if (window->fault.code != BERGY_OK) {
         *err = window->fault;
@@ -29,20 +64,14 @@ bergy_status bergy_window_extend(bergy_window *window, bergy_error *err)
     if (kept > (size_t)RECORD_MAX_MIB << 20)
         return bergy_fail(err, BERGY_LIMIT, "the row is longer than %d MiB; is a quote left open?",
                           RECORD_MAX_MIB);
-    if (kept > 0)
-        memmove(text->data, text->data + window->start, kept);
-    text->size = kept;
-    window->start = 0;
-
     /* Doubling keeps the repeated splitting of a long record linear. */
-    while (text->size <= 2 * kept && !window->at_end) {
-        size_t size = text->size;
-        if (bergy_source_read(text, window->source, &window->fault) != BERGY_OK)
-            break;
-        window->at_end = text->size == size;
-    }
-    bergy_buffer_text(text);
+    bergy_window_fill(window, 2 * kept + 1);
     return BERGY_OK;
+}
+
+int64_t bergy_window_offset(const bergy_window *window)
+{
+    return window->dropped + (int64_t)window->start;
 }
 
 int64_t bergy_count_line_ends(bergy_bytes text)

@@ -11,6 +11,7 @@
 enum {
     FLUSH_SIZE = 1 << 18,
     LINE_SIZE_MIN = 2000000,
+    ESCAPE = 1,
 };
 
 static bool has_zone(const bergy_type *type)
@@ -48,19 +49,27 @@ static bool numbers_are_plain(const bergy_tally *tally, const bergy_type *type)
     }
 }
 
-static bool is_plain(const bergy_load_column *column, int64_t row_count)
+/* The engine too keeps the spaces inside quotes, but never takes a pair of quotes for NULL. */
+static bool text_is_plain(const bergy_profile *profile, const bergy_load_options *options)
+{
+    return !(profile->is_padded && options->keep_spaces) &&
+           (!profile->has_empty_quotes || (profile->kinds & 1U << BERGY_DATUM_BARE));
+}
+
+static bool is_plain(const bergy_load_column *column, const bergy_load_file *file)
 {
     const bergy_profile *profile = &column->profile;
 
     if (!column->target)
         return true;
-    if (profile->is_padded || (column->target->required && profile->values < row_count) ||
+    if ((column->target->required && profile->values < file->row_count) ||
         (profile->markers > 0 && (profile->kinds & 1U << BERGY_DATUM_QUOTED)))
         return false;
     if (column->reading == BERGY_READING_TEXT)
-        return true;
+        return text_is_plain(profile, file->options);
     const bergy_tally *tally = &profile->tallies[column->reading];
-    if (profile->dashes > 0 || tally->misfits > 0)
+    if (profile->is_padded || profile->has_empty_quotes || profile->dashes > 0 ||
+        tally->misfits > 0)
         return false;
     if (column->reading <= BERGY_READING_COMMA)
         return numbers_are_plain(tally, column->target->type);
@@ -70,7 +79,7 @@ static bool is_plain(const bergy_load_column *column, int64_t row_count)
 static bool file_is_plain(const bergy_load_file *file)
 {
     for (size_t i = 0; i < file->columns.count; i++) {
-        if (!is_plain(&file->columns.items[i], file->row_count))
+        if (!is_plain(&file->columns.items[i], file))
             return false;
     }
     return file->is_regular && file->options->nulls.count == 0;
@@ -130,31 +139,48 @@ static bool print_moment(bergy_buffer *out, bergy_bytes text, const bergy_load_c
     return !(moment.traits & lost_traits(type));
 }
 
-static void print_quoted(bergy_buffer *out, bergy_bytes text)
+/*
+ * Read in parallel, quoted line breaks can be taken for the ends of rows, and a reading on one
+ * thread keeps the whole file in memory. So the copy has ESCAPE and a letter for each line break,
+ * and for ESCAPE itself. Returns whether there were any.
+ */
+static bool print_quoted(bergy_buffer *out, bergy_bytes text)
 {
+    static const uint8_t seconds[256] = {['"'] = '"', ['\n'] = 'n', ['\r'] = 'r', [ESCAPE] = 'e'};
     uint8_t *start = bergy_buffer_reserve(out, 2 * text.size + 2);
     uint8_t *at = start;
+    bool has_escapes = false;
 
     *at++ = '"';
     for (size_t i = 0; i < text.size; i++) {
-        *at++ = text.data[i];
-        if (text.data[i] == '"')
-            *at++ = '"';
+        uint8_t byte = text.data[i];
+        if (seconds[byte]) {
+            has_escapes |= byte != '"';
+            *at++ = byte == '"' ? '"' : ESCAPE;
+            byte = seconds[byte];
+        }
+        *at++ = byte;
     }
     *at++ = '"';
     out->size += (size_t)(at - start);
+    return has_escapes;
 }
 
-/* False if the value does not fit the column's type. */
+static void print_unescaped(bergy_buffer *out, size_t index)
+{
+    bergy_quote(out,
+                "replace(replace(replace(c%z, chr(%d) || 'n', chr(10)), chr(%d) || 'r', chr(13)), "
+                "chr(%d) || 'e', chr(%d))",
+                index, ESCAPE, ESCAPE, ESCAPE, ESCAPE);
+}
+
+/* False if the value does not fit the column's type, which is not read as text. */
 static bool print_value(bergy_buffer *out, const bergy_datum *cell, const bergy_load_column *column,
                         const bergy_load_options *options)
 {
     bool truth;
 
     switch (column->reading) {
-    case BERGY_READING_TEXT:
-        print_quoted(out, cell->text);
-        return true;
     case BERGY_READING_BOOLEAN:
         if (!bergy_boolean_parse(&truth, bergy_datum_trim(cell->text), true))
             return false;
@@ -168,16 +194,44 @@ static bool print_value(bergy_buffer *out, const bergy_datum *cell, const bergy_
     }
 }
 
+typedef struct rewritten_column {
+    bool is_plain;
+    bool has_escapes;
+} rewritten_column;
+
 typedef struct rewrite {
     const bergy_load_file *file;
     bergy_buffer text;
-    FILE *copy;
+    rewritten_column *columns;
+    FILE *copy; /* NULL in a fork, which keeps its text until it is joined. */
     size_t longest_record;
 } rewrite;
 
-static bergy_status rewrite_cell(rewrite *self, const bergy_datum *cell,
-                                 const bergy_load_column *column, bergy_error *err)
+static rewrite begin_rewrite(bergy_arena *arena, const bergy_load_file *file)
 {
+    rewrite self = {
+        file, {.arena = arena}, BERGY_NEW_ARRAY(arena, rewritten_column, file->columns.count)};
+
+    for (size_t i = 0; i < file->columns.count; i++)
+        self.columns[i].is_plain = is_plain(&file->columns.items[i], file);
+    return self;
+}
+
+/* For a cell of a plain column, whose values are known to fit. */
+static bool needs_no_printing(bergy_bytes text, bergy_reading reading)
+{
+    bergy_numeral_size size;
+
+    if (reading <= BERGY_READING_COMMA)
+        return text.size > 0 && text.size <= DBL_DECIMAL_DIG &&
+               bergy_numeral_measure_plain(&size, text);
+    return reading <= BERGY_READING_MDY && bergy_moment_is_plain_date(text);
+}
+
+static bergy_status rewrite_cell(rewrite *self, const bergy_datum *cell, size_t index,
+                                 bergy_error *err)
+{
+    const bergy_load_column *column = &self->file->columns.items[index];
     const bergy_load_options *options = self->file->options;
     const bergy_field *target = column->target;
     bergy_arena *arena = self->text.arena;
@@ -188,6 +242,10 @@ static bergy_status rewrite_cell(rewrite *self, const bergy_datum *cell,
                               options)) {
         if (target->required)
             return bergy_fail(err, BERGY_INVALID, "a value is required");
+    } else if (column->reading == BERGY_READING_TEXT) {
+        self->columns[index].has_escapes |= print_quoted(&self->text, cell->text);
+    } else if (self->columns[index].is_plain && needs_no_printing(cell->text, column->reading)) {
+        bergy_buffer_append(&self->text, cell->text.data, cell->text.size);
     } else if (!print_value(&self->text, cell, column, options)) {
         return bergy_fail(err, BERGY_INVALID, "%s does not fit the type %s",
                           bergy_datum_excerpt(arena, cell->text),
@@ -212,7 +270,7 @@ static bergy_status rewrite_record(const bergy_record *record, void *context, be
     for (size_t i = 0; i < self->file->columns.count; i++) {
         const bergy_load_column *column = &self->file->columns.items[i];
         const bergy_datum *cell = i < record->cells.count ? &record->cells.items[i] : &absent;
-        if (rewrite_cell(self, cell, column, err) != BERGY_OK)
+        if (rewrite_cell(self, cell, i, err) != BERGY_OK)
             return bergy_wrap(err, "line %" PRId64 ", column \"%s\"", record->line, column->name);
         bergy_buffer_put(&self->text, ',');
     }
@@ -220,9 +278,34 @@ static bergy_status rewrite_record(const bergy_record *record, void *context, be
     bergy_buffer_print(&self->text, "0\n");
     if (self->text.size - start > self->longest_record)
         self->longest_record = self->text.size - start;
-    if (self->text.size >= FLUSH_SIZE)
+    if (self->copy && self->text.size >= FLUSH_SIZE)
         flush(self);
     return BERGY_OK;
+}
+
+static void *fork_rewrite(const void *context, bergy_arena *arena)
+{
+    const rewrite *self = context;
+    rewrite *fork = BERGY_NEW(arena, rewrite);
+
+    *fork = begin_rewrite(arena, self->file);
+    return fork;
+}
+
+static bool join_rewrite(void *context, const void *forked, int64_t lines_before)
+{
+    rewrite *self = context;
+    const rewrite *fork = forked;
+
+    (void)lines_before;
+    flush(self);
+    if (fork->text.size > 0)
+        (void)fwrite(fork->text.data, 1, fork->text.size, self->copy);
+    for (size_t i = 0; i < self->file->columns.count; i++)
+        self->columns[i].has_escapes |= fork->columns[i].has_escapes;
+    if (fork->longest_record > self->longest_record)
+        self->longest_record = fork->longest_record;
+    return true;
 }
 
 static bool is_read_as_text(const bergy_load_column *column)
@@ -266,26 +349,38 @@ static void scan_in_place(bergy_buffer *out, const bergy_load_file *file)
     bergy_quote(out, "])");
 }
 
+static void scan_copy(bergy_buffer *out, const rewrite *self, const char *path)
+{
+    for (size_t i = 0; i < self->file->columns.count; i++) {
+        bergy_quote(out, "%s", i ? ", " : "(SELECT ");
+        if (self->columns[i].has_escapes) {
+            print_unescaped(out, i);
+            bergy_quote(out, " AS ");
+        }
+        bergy_quote(out, "c%z", i);
+    }
+    bergy_quote(out, " FROM ");
+    begin_read_csv(out, self->file, path, self->longest_record);
+    bergy_quote(out, ", spare: 'VARCHAR'}, delim = ',', new_line = '\\n', header = false))");
+}
+
 static bergy_status scan_rewritten(bergy_buffer *out, const bergy_load_file *file,
                                    bergy_statement *statement, bergy_error *err)
 {
+    static const bergy_visitor visitor = {rewrite_record, fork_rewrite, join_rewrite};
     bergy_arena scratch;
-    rewrite self = {file, {.arena = &scratch}};
     const char *path;
+    FILE *copy;
 
-    BERGY_TRY(bergy_scratch_open(&self.copy, &path, statement->arena, err));
+    BERGY_TRY(bergy_scratch_open(&copy, &path, statement->arena, err));
     bergy_arena_init(&scratch);
-    bergy_status status = bergy_load_file_visit(file, statement, rewrite_record, &self, err);
+    rewrite self = begin_rewrite(&scratch, file);
+    self.copy = copy;
+    bergy_status status = bergy_load_file_visit(file, statement, &visitor, &self, err);
     flush(&self);
+    scan_copy(out, &self, path);
     bergy_arena_release(&scratch);
-    BERGY_TRY(bergy_scratch_close(self.copy, status, err));
-
-    begin_read_csv(out, file, path, self.longest_record);
-    /* Read in parallel, quoted line breaks can be taken for the ends of rows. */
-    bergy_quote(
-        out,
-        ", spare: 'VARCHAR'}, delim = ',', new_line = '\\n', header = false, parallel = false)");
-    return BERGY_OK;
+    return bergy_scratch_close(copy, status, err);
 }
 
 bergy_status bergy_load_scan(bergy_buffer *out, const bergy_load_file *file,

@@ -144,9 +144,9 @@ static size_t ascii_prefix(const uint8_t *data, size_t size)
 {
     size_t at = 0;
 
-    for (uint64_t word; at + sizeof word <= size; at += sizeof word) {
-        memcpy(&word, data + at, sizeof word);
-        if (word & 0x8080808080808080U)
+    for (uint64_t words[4]; at + sizeof words <= size; at += sizeof words) {
+        memcpy(words, data + at, sizeof words);
+        if ((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080U)
             break;
     }
     while (at < size && data[at] < 0x80)
@@ -234,11 +234,6 @@ bergy_status bergy_source_read(bergy_buffer *out, bergy_source *source, bergy_er
         BERGY_TRY(set_encoding(source, "Windows-1252", err));
     }
     return BERGY_OK;
-}
-
-int64_t bergy_source_offset(const bergy_source *source)
-{
-    return gzoffset(source->file);
 }
 
 bool bergy_source_is_verbatim(const bergy_source *source)

@@ -16,8 +16,6 @@ bergy_status bergy_source_open(bergy_source **out, bergy_arena *arena, const cha
  */
 bergy_status bergy_source_read(bergy_buffer *out, bergy_source *source, bergy_error *err);
 
-/** How many bytes of the file have been read. */
-int64_t bergy_source_offset(const bergy_source *source);
 /** Whether the text so far is the file's own bytes. */
 bool bergy_source_is_verbatim(const bergy_source *source);
 /** Whether the text was taken for Windows-1252, which no file announces. */
