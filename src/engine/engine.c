@@ -227,7 +227,7 @@ bergy_status bergy_engine_connect(duckdb_connection *out, bergy_engine *engine, 
     return BERGY_OK;
 }
 
-static bergy_status check_interrupt(bergy_engine *engine, bergy_error *err)
+bergy_status bergy_engine_check_interrupt(const bergy_engine *engine, bergy_error *err)
 {
     if (bergy_engine_is_interrupted(engine))
         return bergy_fail(err, BERGY_CANCELLED, "the statement was cancelled");
@@ -242,20 +242,12 @@ static bergy_status begin(duckdb_connection *out, bergy_engine *engine, bergy_er
     atomic_store(&engine->has_cause, false);
     atomic_store(&engine->is_cause_claimed, false);
     BERGY_TRY(bergy_engine_connect(out, engine, err));
-    return check_interrupt(engine, err);
+    return bergy_engine_check_interrupt(engine, err);
 }
 
 void bergy_engine_set_open_rows(bergy_engine *engine, bergy_rows *rows)
 {
     engine->open_rows = rows;
-}
-
-bergy_status bergy_engine_run(duckdb_result *out, bergy_engine *engine, const char *sql,
-                              bergy_error *err)
-{
-    duckdb_connection connection;
-    BERGY_TRY(begin(&connection, engine, err));
-    return run_on(out, engine, connection, sql, err);
 }
 
 bergy_status bergy_engine_execute(bergy_engine *engine, const char *sql, bergy_error *err)
@@ -271,7 +263,7 @@ bergy_status bergy_engine_restore(bergy_engine *engine, const char *sql, bergy_e
     duckdb_result result;
     BERGY_TRY(run_on(&result, engine, atomic_load(&engine->connection), sql, err));
     duckdb_destroy_result(&result);
-    return check_interrupt(engine, err);
+    return bergy_engine_check_interrupt(engine, err);
 }
 
 /* DuckDB winds up a connection's statement when the next one begins. */
@@ -330,26 +322,37 @@ static bergy_status prepare(duckdb_prepared_statement *out, bergy_engine *engine
     return status;
 }
 
+/* Not duckdb_query(), which loses an interrupt that comes just before it starts. */
+static bergy_status submit(duckdb_result *out, bergy_engine *engine, const char *sql,
+                           bool streaming, bergy_error *err)
+{
+    duckdb_prepared_statement prepared;
+    BERGY_TRY(prepare(&prepared, engine, sql, err));
+    bergy_status status = start(out, engine, prepared, streaming, err);
+    duckdb_destroy_prepare(&prepared);
+    return status;
+}
+
+bergy_status bergy_engine_run(duckdb_result *out, bergy_engine *engine, const char *sql,
+                              bergy_error *err)
+{
+    return submit(out, engine, sql, false, err);
+}
+
 bergy_status bergy_engine_query(bergy_rows **out, bergy_engine *engine, const char *sql,
                                 bergy_error *err)
 {
     *out = NULL;
-    duckdb_prepared_statement prepared;
-    BERGY_TRY(prepare(&prepared, engine, sql, err));
     duckdb_result result;
-    bergy_status status = start(&result, engine, prepared, true, err);
-    duckdb_destroy_prepare(&prepared);
-    return status == BERGY_OK ? bergy_rows_from_native(out, engine, &result, err) : status;
+    BERGY_TRY(submit(&result, engine, sql, true, err));
+    return bergy_rows_from_native(out, engine, &result, err);
 }
 
-bergy_status bergy_engine_query_text(const char **out, bergy_arena *arena, bergy_engine *engine,
-                                     const char *sql, bergy_error *err)
+static bergy_status first_text(const char **out, bergy_arena *arena, bergy_engine *engine,
+                               duckdb_result *result, bergy_error *err)
 {
-    *out = NULL;
-    duckdb_result result;
     bergy_rows *rows;
-    BERGY_TRY(bergy_engine_run(&result, engine, sql, err));
-    BERGY_TRY(bergy_rows_from_native(&rows, engine, &result, err));
+    BERGY_TRY(bergy_rows_from_native(&rows, engine, result, err));
     bool found;
     bergy_status status = bergy_rows_next(&found, rows, err);
     if (found && !bergy_rows_is_null(rows, 0)) {
@@ -359,6 +362,26 @@ bergy_status bergy_engine_query_text(const char **out, bergy_arena *arena, bergy
     }
     bergy_rows_free(rows);
     return status;
+}
+
+bergy_status bergy_engine_query_text(const char **out, bergy_arena *arena, bergy_engine *engine,
+                                     const char *sql, bergy_error *err)
+{
+    *out = NULL;
+    duckdb_result result;
+    BERGY_TRY(bergy_engine_run(&result, engine, sql, err));
+    return first_text(out, arena, engine, &result, err);
+}
+
+bergy_status bergy_engine_ask(const char **out, bergy_arena *arena, bergy_engine *engine,
+                              const char *sql, bergy_error *err)
+{
+    *out = NULL;
+    duckdb_connection connection;
+    duckdb_result result;
+    BERGY_TRY(begin(&connection, engine, err));
+    BERGY_TRY(run_on(&result, engine, connection, sql, err));
+    return first_text(out, arena, engine, &result, err);
 }
 
 bergy_status bergy_engine_describe(bergy_columns *out, bergy_arena *arena, bergy_engine *engine,

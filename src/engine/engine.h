@@ -69,6 +69,8 @@ bergy_engine_fault bergy_engine_last_fault(const bergy_engine *engine);
 void bergy_engine_interrupt(bergy_engine *engine);
 void bergy_engine_resume(bergy_engine *engine);
 bool bergy_engine_is_interrupted(const bergy_engine *engine);
+/** BERGY_CANCELLED if it is. */
+bergy_status bergy_engine_check_interrupt(const bergy_engine *engine, bergy_error *err);
 
 /** The time of the first such call since bergy_engine_resume(), which starts a user's statement. */
 int64_t bergy_engine_now_us(bergy_engine *engine);

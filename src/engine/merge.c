@@ -4,6 +4,7 @@
 
 #include "base/system.h"
 #include "engine/delete_writer.h"
+#include "engine/native.h"
 #include "engine/positions.h"
 #include "engine/quote.h"
 #include "engine/scan.h"
@@ -269,7 +270,7 @@ static bergy_status copy_files(bergy_merge_arrivals *arrivals, bergy_merge_engin
     job self = start_job(engine, place, &scratch);
     bergy_status status = copy_marked(arrivals, &self, err);
     if (self.lineage)
-        bergy_engine_execute(self.engine,
+        bergy_engine_restore(self.engine,
                              bergy_quote_text(&scratch, "DROP TABLE IF EXISTS %I", self.lineage),
                              &ignored);
     bergy_arena_release(&scratch);

@@ -21,6 +21,10 @@ bergy_status bergy_engine_connect_again(duckdb_connection *out, const bergy_engi
 bergy_status bergy_engine_run(duckdb_result *out, bergy_engine *engine, const char *sql,
                               bergy_error *err);
 
+/** As bergy_engine_query_text(), and quicker, for a short query: it may outlast an interrupt. */
+bergy_status bergy_engine_ask(const char **out, bergy_arena *arena, bergy_engine *engine,
+                              const char *sql, bergy_error *err);
+
 /** Run a short statement that undoes a setting, even if the engine has been interrupted. */
 bergy_status bergy_engine_restore(bergy_engine *engine, const char *sql, bergy_error *err);
 

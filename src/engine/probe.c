@@ -110,7 +110,7 @@ static bergy_status ask_for_plan(const bergy_json **out, bergy_arena *arena, ber
     const char *text;
     bergy_error ignored;
     bergy_json *json = NULL;
-    if (bergy_engine_query_text(&text, arena, engine, call, &ignored) == BERGY_OK && text &&
+    if (bergy_engine_ask(&text, arena, engine, call, &ignored) == BERGY_OK && text &&
         bergy_engine_read_json(&json, arena, text, &ignored) != BERGY_OK)
         json = NULL;
     *out = json;

@@ -115,8 +115,7 @@ static bergy_status fetch_chunk(bergy_rows *rows, bergy_error *err)
     duckdb_destroy_data_chunk(&rows->chunk);
     rows->next = 0;
     rows->count = 0;
-    if (bergy_engine_is_interrupted(rows->engine))
-        return bergy_fail(err, BERGY_CANCELLED, "the statement was cancelled");
+    BERGY_TRY(bergy_engine_check_interrupt(rows->engine, err));
     if (!rows->is_open)
         return bergy_fail(err, BERGY_INVALID, "another statement began before the rows were read");
     rows->chunk = duckdb_fetch_chunk(rows->result);

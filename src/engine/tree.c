@@ -72,7 +72,7 @@ bergy_status bergy_engine_parse(bergy_json **out, bergy_arena *arena, bergy_engi
     if (!bergy_utf8_is_valid(bergy_bytes_of(sql)))
         return bergy_fail(err, BERGY_INVALID, "the statement is not valid UTF-8");
     const char *call = bergy_quote_text(arena, "SELECT system.main.json_serialize_sql(%L)", sql);
-    BERGY_TRY(bergy_engine_query_text(&text, arena, engine, call, err));
+    BERGY_TRY(bergy_engine_ask(&text, arena, engine, call, err));
     assert(text);
     bergy_json *reply;
     if (bergy_engine_read_json(&reply, arena, text, err) != BERGY_OK)

@@ -177,13 +177,6 @@ static bergy_status describe_file(bergy_data_file *file, file_scan *scan, bergy_
                                   &(bergy_range_finder){find_range, scan}, err);
 }
 
-static bergy_status check_interrupt(const writer *self, bergy_error *err)
-{
-    if (bergy_engine_is_interrupted(self->engine))
-        return bergy_fail(err, BERGY_CANCELLED, "the statement was cancelled");
-    return BERGY_OK;
-}
-
 static bergy_status prepare_file(const writer *self, bergy_arena *scratch, size_t index,
                                  bergy_error *err)
 {
@@ -191,7 +184,7 @@ static bergy_status prepare_file(const writer *self, bergy_arena *scratch, size_
     staged_file *staged = &self->staged.items[index];
     bool is_data = target->content == BERGY_CONTENT_DATA;
     bergy_data_file file = bergy_data_file_blank();
-    BERGY_TRY(check_interrupt(self, err));
+    BERGY_TRY(bergy_engine_check_interrupt(self->engine, err));
     BERGY_TRY(describe_file(&file, &(file_scan){self, scratch, staged->path}, err));
     if (file.record_count == 0)
         return BERGY_OK;
@@ -221,7 +214,7 @@ static bergy_status publish_file(size_t index, size_t thread, void *context, ber
     staged_file *staged = &self->staged.items[index];
     if (!staged->file.path)
         return BERGY_OK;
-    BERGY_TRY(check_interrupt(self, err));
+    BERGY_TRY(bergy_engine_check_interrupt(self->engine, err));
     BERGY_TRY(bergy_io_publish(self->target->io, staged->path, staged->file.path, err));
     staged->is_published = true;
     return BERGY_OK;

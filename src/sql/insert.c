@@ -22,16 +22,8 @@ typedef BERGY_VECTOR(bergy_span) spans;
 /* The index of the INSERT after the common table expressions, or 0 if there is none. */
 static size_t find_insert(const bergy_parser *parser)
 {
-    bergy_parser cursor = *parser;
-    if (!bergy_parser_peek(&cursor, "WITH"))
-        return 0;
-    for (int depth = 0; !bergy_parser_at_end(&cursor); cursor.at++) {
-        depth += bergy_parser_peek(&cursor, "(") - bergy_parser_peek(&cursor, ")");
-        if (depth == 0 && (bergy_parser_peek(&cursor, ") INSERT INTO") ||
-                           bergy_parser_peek(&cursor, ") INSERT OVERWRITE")))
-            return cursor.at + 1;
-    }
-    return 0;
+    static const char *const starts[] = {") INSERT INTO", ") INSERT OVERWRITE", NULL};
+    return bergy_parser_after_with(parser, starts);
 }
 
 bool bergy_sql_inserts_with(const bergy_parser *parser)

@@ -332,3 +332,19 @@ void bergy_parser_set_expected(const bergy_parser *parser, const char *what, ber
                         start, size < token.size ? "..." : "", quote);
     bergy_error_locate(err, parser->text, token.offset);
 }
+
+size_t bergy_parser_after_with(const bergy_parser *parser, const char *const *starts)
+{
+    bergy_parser cursor = *parser;
+    cursor.at = 0;
+    if (!bergy_parser_peek(&cursor, "WITH"))
+        return 0;
+    for (int depth = 0; !bergy_parser_at_end(&cursor); cursor.at++) {
+        depth += bergy_parser_peek(&cursor, "(") - bergy_parser_peek(&cursor, ")");
+        if (depth == 0 && bergy_parser_peek_any(&cursor, starts))
+            return cursor.at + 1;
+        if (depth == 0 && bergy_parser_peek(&cursor, "SELECT"))
+            break;
+    }
+    return 0;
+}

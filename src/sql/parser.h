@@ -99,4 +99,10 @@ void bergy_parser_set_expected(const bergy_parser *parser, const char *what, ber
 #define bergy_parser_expected(parser, what, err) \
     (bergy_parser_set_expected(parser, what, err), bergy_failure(err))
 
+/**
+ * Where the statement goes on after its WITH clause, if one of `starts` matches at the clause's
+ * last bracket; else 0.
+ */
+size_t bergy_parser_after_with(const bergy_parser *parser, const char *const *starts);
+
 #endif

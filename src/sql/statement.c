@@ -38,7 +38,5 @@ bergy_status bergy_statement_engine(bergy_engine **out, bergy_statement *stateme
 
 bergy_status bergy_statement_check_cancelled(const bergy_statement *statement, bergy_error *err)
 {
-    if (bergy_engine_is_interrupted(statement->session->engine))
-        return bergy_fail(err, BERGY_CANCELLED, "the statement was cancelled");
-    return BERGY_OK;
+    return bergy_engine_check_interrupt(statement->session->engine, err);
 }

@@ -155,8 +155,7 @@ static bergy_status run_request(size_t index, size_t thread, void *context, berg
     (void)thread;
     const download *self = context;
     const bergy_file_request *request = self->file->request;
-    if (bergy_engine_is_interrupted(request->engine))
-        return bergy_fail(err, BERGY_CANCELLED, "the statement was cancelled");
+    BERGY_TRY(bergy_engine_check_interrupt(request->engine, err));
     bergy_range range = self->requests.items[index];
     bergy_arena scratch;
     bergy_arena_init(&scratch);

@@ -279,7 +279,7 @@ static void read_files(duckdb_function_info info, duckdb_data_chunk output)
     if (fill_chunk(output, &scratch, self, duckdb_function_get_init_data(info), &err) != BERGY_OK) {
         bergy_error_prefix(&err, "reading %s \"%s\"", self->files->request.kind,
                            self->files->tasks.items[self->task]->file.path);
-        duckdb_function_set_error(info, err.message);
+        bergy_engine_fail_function(self->files->request.engine, info, &err);
     }
     bergy_arena_release(&scratch);
 }

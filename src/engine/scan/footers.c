@@ -82,8 +82,7 @@ bergy_status bergy_footer_check_count(const bergy_data_file *file, int64_t row_c
 static bergy_status read_one(size_t index, size_t thread, void *context, bergy_error *err)
 {
     const reader *self = context;
-    if (bergy_engine_is_interrupted(self->request->engine))
-        return bergy_fail(err, BERGY_CANCELLED, "the statement was cancelled");
+    BERGY_TRY(bergy_engine_check_interrupt(self->request->engine, err));
     const bergy_data_file *file = &self->sources->local.items[index]->file;
     bergy_parquet_outline *outline = &self->outlines[index];
     bergy_arena scratch;

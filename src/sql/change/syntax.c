@@ -46,18 +46,7 @@ bergy_status bergy_row_change_open(bergy_row_change *out, bergy_statement *state
 size_t bergy_row_change_start(const bergy_parser *parser)
 {
     static const char *const starts[] = {") DELETE FROM", ") UPDATE", ") MERGE INTO", NULL};
-    bergy_parser cursor = *parser;
-    cursor.at = 0;
-    if (!bergy_parser_peek(&cursor, "WITH"))
-        return 0;
-    for (int depth = 0; !bergy_parser_at_end(&cursor); cursor.at++) {
-        depth += bergy_parser_peek(&cursor, "(") - bergy_parser_peek(&cursor, ")");
-        if (depth == 0 && bergy_parser_peek_any(&cursor, starts))
-            return cursor.at + 1;
-        if (depth == 0 && bergy_parser_peek(&cursor, "SELECT"))
-            break;
-    }
-    return 0;
+    return bergy_parser_after_with(parser, starts);
 }
 
 static bergy_status check_assignable(const bergy_row_change *change, const bergy_field *field,

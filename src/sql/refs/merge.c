@@ -41,8 +41,7 @@ static bergy_status run_once(bergy_merge_result *out, bergy_arena *arena, bergy_
     }
     if (report.is_up_to_date || request->options.is_dry_run)
         return BERGY_OK;
-    if (bergy_engine_is_interrupted(engine))
-        return bergy_fail(err, BERGY_CANCELLED, "the statement was cancelled");
+    BERGY_TRY(bergy_engine_check_interrupt(engine, err));
     const char *message = bergy_text_format(arena, "merged \"%s\" into \"%s\"",
                                             request->source_name, request->target);
     BERGY_TRY(bergy_txn_commit(txn, request->message ? request->message : message, err));
