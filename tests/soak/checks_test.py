@@ -69,6 +69,23 @@ def test_a_change_that_a_stream_skips_is_seen(writer, server):
         consumer.consume("positions")
 
 
+def test_a_stream_that_an_expiry_overtakes_loses_nothing(writer, server):
+    sql = writer.client.sql
+
+    class Overtaken(others.Consumer):
+        def apply(self, table):
+            sql("CALL system.expire_snapshots('positions', older_than => now())")
+            super().apply(table)
+
+    consumer = others.Consumer(server, 1, Random(0))
+    consumer.consume("positions")
+    sql(writer.account.insert("positions").statements[0])
+    sql("ALTER TABLE positions SET TBLPROPERTIES ('bergy.gc.grace-ms' = '0')")
+    sql("ALTER TABLE positions EXECUTE optimize")
+    assert Overtaken(server, 1, Random(0)).consume("positions") == "stream overtaken by an expiry"
+    assert consumer.consume("positions") == "stream consumed"
+
+
 def test_a_tag_whose_rows_change_is_seen(writer, server):
     reader = others.TagReader(server, 1, Random(0))
     reader.step()
@@ -78,10 +95,12 @@ def test_a_tag_whose_rows_change_is_seen(writer, server):
         reader.step()
 
 
-def test_a_lost_file_is_no_conflict(writer, lake, server):
+def test_a_lost_file_is_never_excused(writer, lake, server):
     lake.files("*.parquet")[0].unlink()
     with pytest.raises(QueryError):
         writers.commits(Client(server), ["UPDATE positions SET amount = 0"])
+    with pytest.raises(QueryError, match=others.MISSING_FILE):
+        others.Consumer(server, 1, Random(0)).consume("positions")
     lake.run("check", status=1)
 
 
@@ -93,3 +112,11 @@ def test_steady_growth_is_seen(name):
     leak = [each | {name: each[name] + second / 40} for second, each in enumerate(noise)]
     with pytest.raises(AssertionError, match=f"{name} grew"):
         usage.check_flat(leak)
+
+
+def test_a_thread_that_stays_is_seen(server):
+    pid = server.process.pid
+    before = usage.count_threads(pid)
+    Client(server).start("FROM range(1000000000000)")
+    with pytest.raises(AssertionError, match="threads are left"):
+        usage.check_threads_end(pid, before + 2, patience_s=0.5)

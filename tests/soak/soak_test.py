@@ -39,14 +39,18 @@ class Run:
     def __init__(self, server):
         self.server = server
         self.clients = [kind(server, n, Random(f"{SEED} {n}")) for n, kind in enumerate(CLIENTS)]
+        self.maintainer = self.clients[CLIENTS.index(others.Maintainer)]
         self.is_over = threading.Event()
         self.outcomes = []
         self.samples = []
+        self.threads = usage.count_threads(server.process.pid)
 
     def repeat(self, client):
         try:
-            while not self.is_over.wait(client.random.uniform(0, 2 * client.pause_s)):
+            while not self.is_over.wait(client.random.uniform(0, client.longest_pause_s)):
+                self.maintainer.steps_began[client] = time.time()
                 self.outcomes.extend(client.step())
+                del self.maintainer.steps_began[client]
         finally:
             self.is_over.set()
 
@@ -81,10 +85,14 @@ class Run:
             print(f"{name}, over time:", *(f"{value:.0f}" for value in values))
 
     def check_usage(self):
+        # PyIceberg keeps a connection open, and so a thread.
+        usage.check_threads_end(self.server.process.pid, self.threads + 2)
         if SECONDS < usage.SHORTEST_S:
             print(f"Memory is judged only in a run of {usage.SHORTEST_S // 60} minutes or more.")
         else:
-            usage.check_flat([sample for at, sample in self.samples if at > usage.WARM_UP_S])
+            warm = [sample for at, sample in self.samples if at > usage.WARM_UP_S]
+            print("In thirds, after the warm-up:", usage.levels(warm, 3))
+            usage.check_flat(warm)
 
 
 def test_soak(lake, server):
@@ -103,6 +111,6 @@ def test_soak(lake, server):
             client.account.check(lake.sql)
         elif isinstance(client, others.Consumer):
             for table in ledger.TABLES:
-                client.consume(table)
+                assert client.consume(table) == "stream consumed"
                 ledger.check_replica(lake.sql, table)
     run.check_usage()

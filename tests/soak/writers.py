@@ -45,7 +45,7 @@ def later(delay_s, action):
 class Writer:
     """Writes through Trino's protocol, and then reads its own rows."""
 
-    pause_s = 1.0
+    longest_pause_s = 1.2
 
     def __init__(self, server, owner, random):
         self.server = server
@@ -72,7 +72,7 @@ class Writer:
 
 
 class BranchWriter(Writer):
-    pause_s = 2.0
+    longest_pause_s = 2.5
 
     def write(self, change):
         name = f"work_{self.account.owner}"
@@ -88,7 +88,7 @@ class BranchWriter(Writer):
 class RestWriter(Writer):
     """PyIceberg writes the files, and commits over REST."""
 
-    pause_s = 3.0
+    longest_pause_s = 4.0
     table = "copies"
 
     def __init__(self, server, owner, random):
@@ -120,7 +120,7 @@ class RestWriter(Writer):
 class Victim(Writer):
     """Its writes are attacked after a random delay, which adapts so that about half get through."""
 
-    pause_s = 2.0
+    longest_pause_s = 2.5
     delay_s = 0.1
 
     def delay(self):
@@ -177,7 +177,7 @@ class KilledProcessWriter(Victim):
 class KilledServerWriter(Victim):
     """Starts a second server on the lake, and writes through it until it is killed."""
 
-    pause_s = 5.0
+    longest_pause_s = 6.0
 
     def step(self):
         doomed = Server(self.server.lake)
