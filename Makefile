@@ -81,11 +81,12 @@ browser: all
 # 50 clients in mixed workload classes, on a server built with ThreadSanitizer.
 # `make load SANITIZE=address` looks for leaks instead.
 SANITIZE = thread
+LOAD_BUILD = $(BUILD)/$(SANITIZE)
 load:
-	@$(MAKE) --no-print-directory all BUILD=$(BUILD)/$(SANITIZE) \
-	    CMAKE_FLAGS="$(CMAKE_FLAGS) -DBERGY_SANITIZE=$(SANITIZE) -DBERGY_TESTS=OFF"
+	@$(MAKE) --no-print-directory all BUILD=$(LOAD_BUILD) \
+	    CMAKE_FLAGS="$(CMAKE_FLAGS) -DBERGY_SANITIZE=$(SANITIZE)"
 	@env=$$(scripts/python-env $(REQUIREMENTS)) && \
-	    BERGY=$(abspath $(BUILD))/$(SANITIZE)/bergy "$$env/bin/pytest" --quiet tests/load
+	    BERGY=$(abspath $(LOAD_BUILD))/bergy "$$env/bin/pytest" --quiet tests/load
 
 # Checks deploy/ as far as that goes without a container engine: see docs/deploy.md.
 .PHONY: check-deploy
