@@ -141,6 +141,9 @@ bergy_status bergy_schema_update_add(bergy_schema_update *update, int32_t parent
                           "version 3: older rows would have no value",
                           field->name);
 
+    if (update->last_column_id == INT32_MAX)
+        return bergy_fail(err, BERGY_LIMIT, "the table has used up its field ids");
+
     const bergy_type *alone = bergy_type_nested(update->arena, BERGY_TYPE_STRUCT, field, 1);
     alone = bergy_type_assign_ids(update->arena, alone, &update->last_column_id);
     put_type(update, parent_id, splice(update->arena, parent, parent->field_count, alone->fields));

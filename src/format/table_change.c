@@ -9,8 +9,8 @@
 typedef struct layout {
     bergy_arena *arena;
     const bergy_metadata *base; /* NULL for a new table. */
-    int32_t last_column_id;
-    int32_t last_partition_id;
+    int64_t last_column_id;     /* These two are wider than an id, so that running out shows. */
+    int64_t last_partition_id;
     bergy_map columns; /* From the definition's field ids to the renumbered fields. */
 } layout;
 
@@ -40,7 +40,7 @@ static const bergy_type *renumber(layout *plan, const bergy_type *type, const be
     for (size_t i = 0; i < type->field_count; i++) {
         const bergy_field *old = predecessor(&type->fields[i], old_type);
         fields[i] = type->fields[i];
-        fields[i].id = old ? old->id : ++plan->last_column_id;
+        fields[i].id = old ? old->id : (int32_t)++plan->last_column_id;
         bergy_map_put(&plan->columns, BERGY_KEY(type->fields[i].id), &fields[i]);
     }
     for (size_t i = 0; i < type->field_count; i++) {
@@ -74,6 +74,8 @@ static bergy_status state_schema(bergy_change *change, layout *plan, const bergy
     bergy_schema schema = *given;
     schema.id = 0;
     schema.root = renumber(plan, given->root, plan->base ? plan->base->schema->root : NULL);
+    if (plan->last_column_id > INT32_MAX)
+        return bergy_fail(err, BERGY_LIMIT, "the table has used up its field ids");
     int32_t *ids = BERGY_NEW_ARRAY(plan->arena, int32_t, given->identifier_count);
     for (size_t i = 0; i < given->identifier_count; i++) {
         ids[i] = given->identifier_ids[i];
@@ -100,7 +102,7 @@ static int32_t partition_field_id(layout *plan, const bergy_partition_field *fie
             if (same_values(field, &spec->fields[j]))
                 return spec->fields[j].field_id;
     }
-    return ++plan->last_partition_id;
+    return (int32_t)++plan->last_partition_id;
 }
 
 /* In v1 a field's position is its id, so the old fields stay, as void ones if they are unwanted. */
@@ -140,6 +142,8 @@ static bergy_status state_spec(bergy_change *change, layout *plan, const bergy_s
         field.field_id = partition_field_id(plan, &field);
         BERGY_PUSH(plan->arena, &fields, field);
     }
+    if (plan->last_partition_id > INT32_MAX)
+        return bergy_fail(err, BERGY_LIMIT, "the table has used up its partition field ids");
     if (plan->base && format_version == 1)
         fields = number_as_v1(plan, fields);
     bergy_spec spec = {.fields = fields.items, .field_count = fields.count};

@@ -1,6 +1,7 @@
 """Statements past the limits on names and nesting, under a cap."""
 
 import pytest
+from support.foreign import ForeignTable, column
 
 COLUMNS = [f"c{i}" for i in range(17)]
 STATEMENTS = {
@@ -20,3 +21,11 @@ STATEMENTS = {
 @pytest.mark.parametrize("cause", STATEMENTS)
 def test_a_statement_is_refused(lake, cause):
     assert cause in lake.error(STATEMENTS[cause])
+
+
+@pytest.mark.parametrize("sql", ["ALTER TABLE t ADD COLUMN b INT FIRST", "REPLACE TABLE t (b INT)"])
+def test_a_table_with_no_field_id_left(lake, tmp_path, sql):
+    table = ForeignTable(tmp_path / "t", [column(1, "a", "long")])
+    table.metadata["last-column-id"] = 2**31 - 1
+    lake.sql(f"CALL system.register_table('t', '{table.commit()}')")
+    assert "used up its field ids" in lake.error(sql)

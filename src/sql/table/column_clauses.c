@@ -73,7 +73,7 @@ static bergy_status add_column(bergy_schema_update *update, bergy_parser *parser
                                bool if_not_exists, bergy_error *err)
 {
     const bergy_field *parent = NULL;
-    int32_t id = update->last_column_id + 1;
+    int32_t last_id = update->last_column_id;
     bergy_field field;
     bergy_name name;
 
@@ -90,7 +90,7 @@ static bergy_status add_column(bergy_schema_update *update, bergy_parser *parser
     if (status == BERGY_EXISTS && if_not_exists)
         return skip_position(parser, err);
     BERGY_TRY(located(status, name, err));
-    return at_position(parser) ? move(update, parser, id, name, err) : BERGY_OK;
+    return at_position(parser) ? move(update, parser, last_id + 1, name, err) : BERGY_OK;
 }
 
 static bergy_status drop_column(bergy_schema_update *update, bergy_parser *parser, bool if_exists,

@@ -93,7 +93,7 @@ static bergy_status visit_entry(const listing *self, bergy_arena *arena, const b
     if (key && bergy_text_ends_with(key, "/"))
         return BERGY_OK;
     if (!key || !bergy_text_starts_with(key, self->prefix) || !size ||
-        !bergy_text_to_int64(&file.size, size) ||
+        !bergy_text_to_int64(&file.size, size) || file.size < 0 ||
         !bergy_aws_parse_time(&file.modified_ms, bergy_xml_text(entry, "LastModified")))
         return fail_listing(self, err);
     /* Joining the key too would drop a slash that starts its rest, and so name another object. */

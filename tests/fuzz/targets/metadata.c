@@ -1,6 +1,7 @@
 /* The metadata of a table or a view. The input is a line with that, then lines with changes. */
 #include "format/metadata.h"
 
+#include "engine/cell.h"
 #include "format/name_mapping.h"
 #include "format/table_change.h"
 #include "format/view.h"
@@ -19,6 +20,19 @@ static bergy_status take_change(bergy_change *out, bergy_arena *arena, bergy_byt
         bergy_json_kind_of(out->updates) != BERGY_JSON_ARRAY)
         return bergy_fail(err, BERGY_INVALID, "a change needs requirements and updates");
     return BERGY_OK;
+}
+
+static void read_defaults(bergy_arena *arena, const bergy_type *type)
+{
+    for (size_t i = 0; i < type->field_count; i++) {
+        const bergy_field *field = &type->fields[i];
+        bergy_cell value;
+        bergy_error ignored;
+        if (field->initial_default)
+            (void)bergy_cell_from_json(&value, arena, field->type, field->initial_default,
+                                       &ignored);
+        read_defaults(arena, field->type);
+    }
 }
 
 /* What readers ask of a table, trusting that it was validated. */
@@ -42,6 +56,7 @@ static void use_table(bergy_arena *arena, const bergy_metadata *table)
         bergy_type_name(arena, bergy_partition_type_of(arena, table, table->specs[i]));
     bergy_metadata_next_sequence_number(table);
     bergy_schema_to_json(arena, table->schema);
+    read_defaults(arena, table->schema->root);
     (void)bergy_name_mapping_of(&mapping, arena, table->properties, &ignored);
 }
 
@@ -58,6 +73,18 @@ static void check_table(bergy_arena *arena, const bergy_metadata *table)
     assert(bergy_schema_same(again->schema, table->schema));
 }
 
+/* This takes new ids, counting on from what the table says of its last ones. */
+static bergy_status replace_table(bergy_arena *arena, const bergy_metadata *table, bergy_error *err)
+{
+    bergy_field column = {1, "new", bergy_type_of(BERGY_TYPE_DATE)};
+    bergy_schema schema = {.root = bergy_type_nested(arena, BERGY_TYPE_STRUCT, &column, 1)};
+    bergy_partition_field field = {1, 1000, "month", {BERGY_TRANSFORM_MONTH}};
+    bergy_table_definition definition = {&schema, &(bergy_spec){0, &field, 1}};
+    bergy_change change = bergy_change_empty(arena);
+    BERGY_TRY(bergy_change_replace_table(&change, arena, table, &definition, err));
+    return bergy_metadata_apply(&table, arena, table, &change, err);
+}
+
 static bergy_status run_table(bergy_arena *arena, bergy_bytes text, bergy_bytes changes,
                               bergy_error *err)
 {
@@ -70,7 +97,7 @@ static bergy_status run_table(bergy_arena *arena, bergy_bytes text, bergy_bytes 
         BERGY_TRY(bergy_metadata_apply(&table, arena, table, &change, err));
         check_table(arena, table);
     }
-    return BERGY_OK;
+    return replace_table(arena, table, err);
 }
 
 static bergy_status run_view(bergy_arena *arena, bergy_bytes text, bergy_bytes changes,
