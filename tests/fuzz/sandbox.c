@@ -37,7 +37,7 @@ static void remove_folder(void)
     nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
-static void hide_aws_settings(void)
+static void hide_user_settings(void)
 {
     bergy_arena arena;
     bergy_arena_init(&arena);
@@ -50,6 +50,7 @@ static void hide_aws_settings(void)
         unsetenv(names.items[i]);
     setenv("AWS_EC2_METADATA_DISABLED", "true", 1);
     setenv("HOME", folder, 1);
+    setenv("BERGY_CACHE_DIR", folder, 1);
     bergy_arena_release(&arena);
 }
 
@@ -63,7 +64,7 @@ const char *fuzz_folder(void)
     if (!mkdtemp(folder))
         abort();
     atexit(remove_folder);
-    hide_aws_settings();
+    hide_user_settings();
     return folder;
 }
 

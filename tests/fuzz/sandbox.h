@@ -15,7 +15,7 @@
 /** In the error of such a statement. */
 #define FUZZ_NO_ENGINE "the fuzzer runs no query"
 
-/** A private folder, removed at exit. The first call also hides the user's AWS settings. */
+/** A private folder, removed at exit. The first call hides the user's AWS settings and cache. */
 const char *fuzz_folder(void);
 /** Replace the file `name` in it, and give its path. */
 const char *fuzz_write_file(bergy_arena *arena, const char *name, bergy_bytes contents);
