@@ -18,6 +18,7 @@ from bench.measure import BenchError, Command, Sample, output_of, process_cpu_s,
 from bench.setting import ROOT, Bench
 
 CLIENTS = 32
+LOADS, COMMITS = 320, 20  # By each client in a run.
 SEAWEEDFS = "4.18"
 TABLES = "/v1/namespaces/n/tables"
 FIELDS = [{"id": i, "name": f"c{i}", "type": "long", "required": False} for i in range(1, 21)]
@@ -100,23 +101,35 @@ def seaweedfs(bench: Bench) -> Iterator[Catalog]:
         yield catalog
 
 
-def create_tables(catalog: Catalog) -> None:
+def tables_of(client: int, tables: int) -> range:
+    return range(client, tables, CLIENTS)
+
+
+def create_tables(catalog: Catalog, tables: int) -> None:
     schema = {"type": "struct", "schema-id": 0, "fields": FIELDS}
-    script = [encode("POST", "/v1/namespaces", {"namespace": ["n"]})]
-    script += [encode("POST", TABLES, {"name": f"t{i}", "schema": schema}) for i in range(CLIENTS)]
-    converse(catalog.port, [script])
+    converse(catalog.port, [[encode("POST", "/v1/namespaces", {"namespace": ["n"]})]])
+    scripts = [
+        [encode("POST", TABLES, {"name": f"t{i}", "schema": schema}) for i in tables_of(c, tables)]
+        for c in range(CLIENTS)
+    ]
+    converse(catalog.port, scripts)
 
 
-def load(catalog: Catalog, count: int) -> Sample:
+def load(catalog: Catalog, tables: int) -> Sample:
+    """Each client goes round its share of the first `tables` tables."""
+
     def columns(body: bytes) -> str:
         return f"{len(json.loads(body)['metadata']['schemas'][0]['fields'])} columns"
 
-    scripts = [[encode("GET", f"{TABLES}/t{i}")] * count for i in range(CLIENTS)]
-    return catalog.sample(scripts, columns)
+    def script(client: int) -> list[bytes]:
+        turns = itertools.islice(itertools.cycle(tables_of(client, tables)), LOADS)
+        return [encode("GET", f"{TABLES}/t{i}") for i in turns]
+
+    return catalog.sample([script(client) for client in range(CLIENTS)], columns)
 
 
-def commit(catalog: Catalog, count: int, numbers: Iterator[int]) -> Sample:
-    values = [str(number) for number in itertools.islice(numbers, count)]
+def commit(catalog: Catalog, numbers: Iterator[int]) -> Sample:
+    values = [str(number) for number in itertools.islice(numbers, COMMITS)]
     changes = [
         {
             "requirements": [{"type": "assert-current-schema-id", "current-schema-id": 0}],
@@ -152,18 +165,18 @@ def race(bench: Bench, what: str, count: int, runs: list[Callable[[], Sample]]) 
 
 
 def comparisons(bench: Bench) -> Iterator[Comparison]:
-    loads, commits = bench.scaled(200), bench.scaled(20)
+    tables = max(bench.scaled(1000), CLIENTS)
     with bergy(bench) as ours, seaweedfs(bench) as peer:
         both = (ours, peer)
         for catalog in both:
-            create_tables(catalog)
-        yield race(bench, "loads", loads, [partial(load, each, loads) for each in both])
-        yield race(
-            bench,
-            "commits",
-            commits,
-            [partial(commit, each, commits, itertools.count()) for each in both],
-        )
+            create_tables(catalog, tables)
+        for count in CLIENTS, tables:
+            what = f"loads of {count:,} of {tables:,} tables"
+            yield race(bench, what, LOADS, [partial(load, each, count) for each in both])
+        runs: list[Callable[[], Sample]] = [
+            partial(commit, each, itertools.count()) for each in both
+        ]
+        yield race(bench, f"commits to {CLIENTS} of {tables:,} tables", COMMITS, runs)
     starting = Contender("Bergy", bench.bergy_version(), partial(start, bench))
     ready = Target("ms until ready", lambda of: of[starting].wall_s * 1000, "at most", 100)
     yield Comparison("Start, until the first answer", [starting], [ready])
