@@ -20,6 +20,8 @@ foreach(source IN LISTS sources)
     set_tests_properties(${name} PROPERTIES LABELS corpus)
   endif()
 endforeach()
+# The longest starts first.
+set_tests_properties(sql_fault_test PROPERTIES COST 1000 TIMEOUT 1200)
 
 # The interop tests compile this themselves, without sanitizers. The target is for clang-tidy.
 add_library(loopback OBJECT EXCLUDE_FROM_ALL interop/harness/loopback.c)

@@ -28,7 +28,7 @@ BERGY_API bergy_status bergy_scan_read(struct ArrowArrayStream *out, bergy_scan 
 
 /**
  * A run of statements, with its own settings and temporary views. Use it from one thread at a
- * time. Connections to one lake may work at once.
+ * time. Connections to one lake may work at once. Don't free it, or a stream, in an exit handler.
  */
 typedef struct bergy_connection bergy_connection;
 

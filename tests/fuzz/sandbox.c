@@ -117,25 +117,11 @@ static bergy_status exchange(bergy_http_reply *out, bergy_arena *arena,
     return status;
 }
 
-static void free_parser(void)
-{
-    bergy_engine_free(parser);
-}
-
+/* It is never closed: DuckDB cannot be once exit() has begun. */
 static bergy_engine *begin_parsing(void)
 {
-    if (!parser) {
+    if (!parser)
         parser = bergy_engine_new(&(bergy_engine_options){fuzz_folder(), .threads = 1});
-        /* DuckDB starts first, so that it is closed before its own statics are destroyed. */
-        is_parsing = true;
-        bergy_error err;
-        bergy_columns columns;
-        bergy_arena scratch;
-        bergy_arena_init(&scratch);
-        fuzz_require(bergy_engine_describe(&columns, &scratch, parser, "SELECT 1", &err), &err);
-        bergy_arena_release(&scratch);
-        atexit(free_parser);
-    }
     is_parsing = true;
     return parser;
 }

@@ -1,22 +1,22 @@
 #include "support/engine.h"
 
-#include <stdlib.h>
-
-static bergy_engine *shared;
-
-static void free_shared(void)
+static void free_engine(void *engine)
 {
-    bergy_engine_free(shared);
+    bergy_engine_free(engine);
+}
+
+bergy_engine *test_lasting_engine(const bergy_engine_options *options)
+{
+    bergy_engine *engine = bergy_engine_new(options);
+    bergy_arena_defer(test_program_arena, free_engine, engine);
+    return engine;
 }
 
 bergy_engine *test_engine(void)
 {
-    if (!shared) {
-        shared = bergy_engine_new(NULL);
-        /* Started first, so that DuckDB's own exit handlers run after ours. */
-        assert_ok(bergy_engine_execute(shared, "SELECT 1", test_err));
-        assert_int_equal(atexit(free_shared), 0);
-    }
+    static bergy_engine *shared;
+    if (!shared)
+        shared = test_lasting_engine(NULL);
     return shared;
 }
 

@@ -6,6 +6,8 @@
 #include "support/testing.h"
 
 bergy_engine *test_engine(void);
+/** Another, which is freed after the last test. */
+bergy_engine *test_lasting_engine(const bergy_engine_options *options);
 
 /** The rows as JSON values with ' for ", cells joined by "," and rows by ";". Frees the rows. */
 const char *test_engine_drain(bergy_rows *rows);

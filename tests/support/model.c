@@ -38,7 +38,7 @@ static const char *ask_plain(const model *self, const char *sql)
     return text ? text : "";
 }
 
-/* A run that fails may leave one open, and DuckDB crashes if it rolls back during exit. */
+/* A run that fails may leave one open. */
 static void end_plain_transaction(void *engine)
 {
     bergy_error ignored;

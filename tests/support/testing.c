@@ -10,8 +10,10 @@ enum {
 };
 
 static bergy_arena arena;
+static bergy_arena program_arena;
 static bergy_error error;
 bergy_arena *const test_arena = &arena;
+bergy_arena *const test_program_arena = &program_arena;
 bergy_error *const test_err = &error;
 
 static struct CMUnitTest tests[TEST_COUNT_MAX];
@@ -130,5 +132,7 @@ int main(int argc, char **argv)
 {
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
-    return test_count == 0 || _cmocka_run_group_tests(argv[0], tests, test_count, NULL, NULL) != 0;
+    int failures = _cmocka_run_group_tests(argv[0], tests, test_count, NULL, NULL);
+    bergy_arena_release(&program_arena);
+    return test_count == 0 || failures != 0;
 }

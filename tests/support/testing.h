@@ -14,6 +14,8 @@
 
 /** Released after each test. */
 extern bergy_arena *const test_arena;
+/** Released after the last test. Exit handlers run too late to close DuckDB. */
+extern bergy_arena *const test_program_arena;
 /** The error to pass to a call inside assert_ok() or assert_fails(). */
 extern bergy_error *const test_err;
 

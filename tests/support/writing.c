@@ -1,11 +1,8 @@
 #include "support/writing.h"
 
-#include <stdlib.h>
-
 #include "engine/quote.h"
 #include "format/table_change.h"
-
-static bergy_engine *engine;
+#include "support/engine.h"
 
 static const bergy_json *wrap(const char *before, const char *members, const char *after)
 {
@@ -36,19 +33,11 @@ bergy_write_target test_write_target(test_layout layout)
     return bergy_write_target_of(bergy_io_local(), metadata);
 }
 
-static void free_engine(void)
-{
-    bergy_engine_free(engine);
-}
-
 bergy_engine *test_write_engine(void)
 {
-    if (!engine) {
-        engine = bergy_engine_new(&(bergy_engine_options){.threads = 2});
-        /* DuckDB starts first, so that its own exit handlers run after ours. */
-        assert_ok(bergy_engine_execute(engine, "SELECT 1", test_err));
-        assert_int_equal(atexit(free_engine), 0);
-    }
+    static bergy_engine *engine;
+    if (!engine)
+        engine = test_lasting_engine(&(bergy_engine_options){.threads = 2});
     return engine;
 }
 
