@@ -17,6 +17,18 @@
 #include "support/faults.h"
 #include "support/garbage.h"
 
+/* Only processes die here, never the machine, so waiting for the disk would show nothing more. */
+int fsync(int fd)
+{
+    (void)fd;
+    return 0;
+}
+
+int fdatasync(int fildes)
+{
+    return fsync(fildes);
+}
+
 typedef struct commit_kind {
     const char *sql;
     const char *setup; /* After SETUP. */
