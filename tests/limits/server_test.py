@@ -66,7 +66,7 @@ def test_open_transactions(lake):
     with Server(lake) as server:
         for _ in range(100):
             Client(server).run("START TRANSACTION")
-        with pytest.raises(QueryError, match="100 transactions are open already"):
+        with pytest.raises(QueryError, match="too many transactions are open: .* room for 100,"):
             Client(server).run("START TRANSACTION")
 
 
