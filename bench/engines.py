@@ -66,8 +66,9 @@ def warm_spark(bench: Bench, url: str) -> Iterator[Engine]:
     from interop.harness.engines import Spark
 
     with closing(Spark(new_folder(bench, "spark"), for_speed=True)) as spark:
-        jvm = int(output_of(["pgrep", "--parent", str(spark.process.pid), "java"]))
         catalog = {"type": "rest", "uri": url, "default-namespace": "default"}
+        spark.sql(catalog, "SELECT 1")  # Its JVM may not have started before it has answered.
+        jvm = int(output_of(["pgrep", "--parent", str(spark.process.pid), "java"]))
         yield Engine("warm Spark", "4.1.4", jvm, partial(spark.sql, catalog))
 
 

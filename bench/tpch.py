@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -34,6 +35,8 @@ def load(bench: Bench) -> None:
 
 def queries() -> list[str]:
     texts = json.loads(output_of([peers_tool("python"), PEERS / "duckdb_extensions.py"]))
+    # Query 15 groups by an alias, which Trino does not allow.
+    texts = [re.sub(r"GROUP BY\s+supplier_no", "GROUP BY l_suppkey", text) for text in texts]
     return [text.strip().removesuffix(";") for text in texts]
 
 
