@@ -24,7 +24,9 @@ static const bergy_type *partition_type_of(bergy_arena *arena, const bergy_schem
     bergy_field *fields = BERGY_NEW_ARRAY(arena, bergy_field, spec->field_count);
     for (size_t i = 0; i < spec->field_count; i++) {
         const bergy_partition_field *field = &spec->fields[i];
-        const bergy_type *source = bergy_schema_field(schema, field->source_id)->type;
+        const bergy_field *column = bergy_schema_field(schema, field->source_id);
+        /* A void field may outlive its column. */
+        const bergy_type *source = column ? column->type : bergy_type_of(BERGY_TYPE_UNKNOWN);
         fields[i] = (bergy_field){field->field_id, field->name,
                                   bergy_transform_result_type(field->transform, source)};
     }
