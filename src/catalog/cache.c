@@ -13,7 +13,9 @@
 #include "table/metadata_file.h"
 
 enum {
-    BUCKET_COUNT = 1024
+    BUCKET_COUNT = 1024,
+    /* JSON that is parsed into a tree takes about this many times the bytes of its text. */
+    TREE_FACTOR = 20
 };
 
 typedef struct entry {
@@ -22,7 +24,7 @@ typedef struct entry {
     atomic_size_t holders; /* The cache, and each arena that loaded it. */
     bergy_arena arena;
     const char *location;
-    size_t size;
+    size_t size; /* An estimate of its memory. */
     bergy_contents contents;
 } entry;
 
@@ -78,6 +80,13 @@ static void evict_locked(bergy_cache *cache, entry *old)
     TAILQ_REMOVE(&cache->oldest_first, old, by_age);
     cache->size -= old->size;
     let_go(old);
+}
+
+/* A table's history stays text, so only the rest of its file becomes a tree. */
+static size_t estimate_memory(bergy_contents contents, size_t file_size)
+{
+    size_t parsed = contents.table ? contents.table->document_text.size : file_size;
+    return file_size + TREE_FACTOR * parsed;
 }
 
 static void insert(bergy_cache *cache, entry *made, const char *previous)
@@ -169,13 +178,15 @@ static bergy_status read_entry(entry *held, bergy_io *io, const bergy_object *ob
 {
     bergy_arena *arena = &held->arena;
     bergy_io *first = is_current ? bergy_io_cached(arena, io, object->id) : io;
-    bergy_status status =
-        bergy_contents_read(&held->contents, &held->size, arena, first, object, err);
+    size_t size;
+    bergy_status status = bergy_contents_read(&held->contents, &size, arena, first, object, err);
     if (status == BERGY_CORRUPT && is_current)
-        status = bergy_contents_read(&held->contents, &held->size, arena, io, object, err);
-    if (status == BERGY_OK && held->contents.table)
+        status = bergy_contents_read(&held->contents, &size, arena, io, object, err);
+    BERGY_TRY(status);
+    if (held->contents.table)
         held->contents.table = bergy_metadata_keep_text(arena, held->contents.table);
-    return status;
+    held->size = estimate_memory(held->contents, size);
+    return BERGY_OK;
 }
 
 static bergy_status load(bergy_contents *out, bergy_cache *cache, bergy_arena *arena,
@@ -214,7 +225,7 @@ void bergy_cache_replace(bergy_cache *cache, const char *previous, const bergy_m
 {
     entry *made = new_entry(metadata->file);
     made->contents.table = bergy_metadata_copy(&made->arena, metadata);
-    made->size = size;
+    made->size = estimate_memory(made->contents, size);
     insert(cache, made, previous);
     let_go(made);
 }

@@ -14,7 +14,7 @@ typedef struct bergy_contents {
     const bergy_view *view;
 } bergy_contents;
 
-/** `capacity` counts the files' bytes. The newest file is kept even if it alone is larger. */
+/** `capacity` is in bytes of memory. The newest file is kept even if it alone is larger. */
 bergy_cache *bergy_cache_new(bergy_arena *arena, bergy_io *io, size_t capacity);
 
 /** The object's metadata, which stays valid until `arena` is released, even if it is evicted. */

@@ -10,7 +10,7 @@
 #include "storage/location.h"
 #include "storage/storage.h"
 
-#define DEFAULT_CACHE_SIZE ((size_t)16 << 20)
+#define DEFAULT_CACHE_SIZE ((size_t)8 << 20)
 
 static const char *process_user(bergy_arena *arena)
 {

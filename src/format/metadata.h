@@ -61,9 +61,11 @@ typedef struct bergy_metadata {
     const bergy_json *partition_statistics;
     const bergy_json *encryption_keys;
 
+    /* Every member but the snapshots and the two logs. Empty until bergy_metadata_keep_text(). */
+    bergy_bytes document_text;
+
     /* Private to format/. */
-    const bergy_json *document; /* Every member but the snapshots and the two logs. */
-    bergy_bytes document_text;  /* Empty until bergy_metadata_keep_text(). */
+    const bergy_json *document; /* The same members. */
     bergy_map snapshots_by_id;
 } bergy_metadata;
 
