@@ -67,7 +67,7 @@ def warm_spark(bench: Bench, url: str) -> Iterator[Engine]:
 
     with closing(Spark(new_folder(bench, "spark"), for_speed=True)) as spark:
         catalog = {"type": "rest", "uri": url, "default-namespace": "default"}
-        spark.sql(catalog, "SELECT 1")  # Its JVM may not have started before it has answered.
+        spark.sql(catalog, "SELECT 1")  # Once it has answered, its JVM is there to be found.
         jvm = int(output_of(["pgrep", "--parent", str(spark.process.pid), "java"]))
         yield Engine("warm Spark", "4.1.4", jvm, partial(spark.sql, catalog))
 
