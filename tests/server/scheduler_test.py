@@ -1,11 +1,10 @@
 """Schedules, as `bergy serve` runs them."""
 
 import re
-import time
 
-from support.lake import TIMEOUT_S
 from support.schedules import fragment, pass_downtime
 from support.server import Server
+from support.wait import wait_until
 
 
 def data_files(lake):
@@ -22,10 +21,7 @@ def test_one_of_two_servers_catches_up_once(lake):
     )
     with Server(lake) as first, Server(lake) as second:
         pass_downtime(lake)
-        deadline = time.monotonic() + TIMEOUT_S
-        while not re.search("succeeded|failed", first.log + second.log):
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
+        wait_until(lambda: re.search("succeeded|failed", first.log + second.log))
     [run] = lake.records("FROM system.maintenance_runs")
     assert (run["status"], run["tables_checked"], run["tables_maintained"]) == ("succeeded", 2, 1)
     assert run["actions"].startswith("s.needy: rewrite_data_files: ")

@@ -1,11 +1,10 @@
 """A query's life: pages, values, errors, cancelling and reaping."""
 
-import time
-
 import pytest
 from support.lake import TIMEOUT_S
 from support.server import Server
 from support.trino import Client, QueryError
+from support.wait import wait_until
 
 ENDLESS_ROWS = "SELECT i, repeat('x', 1000) FROM range(100000000000) r(i)"
 ENDLESS_WORK = "SELECT sum(hash(i)) FROM range(100000000000000) r(i)"
@@ -155,10 +154,11 @@ def test_a_running_query_reports_progress_and_is_cancelled(client):
 
 
 def test_an_unread_result_waits_and_is_then_reaped(server):
-    client = Client(server, client_timeout_ms=300)
+    client = Client(server, client_timeout_ms=2000)
     answer = client.start(ENDLESS_ROWS)
     assert answer["stats"]["processedRows"] < 2000
-    time.sleep(1)
+    state = f"SELECT state FROM system.queries WHERE query_id = '{answer['id']}'"
+    wait_until(lambda: Client(server).sql(state) != [("running",)])
     with pytest.raises(QueryError, match="abandoned"):
         client.next(client.next(client.next(answer)))
 

@@ -1,10 +1,8 @@
 """What lasts from one statement to the next: schema, settings, ref, statements and transactions."""
 
-import time
-
 import pytest
-from support.lake import TIMEOUT_S
 from support.trino import Client, QueryError
+from support.wait import wait_until
 
 
 def test_the_schema_may_be_new_nested_or_in_another_case(server):
@@ -121,12 +119,9 @@ def test_an_unread_result_does_not_fail_its_transaction(client, writer):
 
 def test_an_abandoned_transaction_is_rolled_back(lake, writer):
     assert lake.files("*.parquet")
-    writer.properties["client_timeout_ms"] = 500
+    writer.properties["client_timeout_ms"] = 2000
     writer.run("SELECT 1")
-    deadline = time.monotonic() + TIMEOUT_S
-    while lake.files("*.parquet"):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+    wait_until(lambda: not lake.files("*.parquet"))
     del writer.properties["client_timeout_ms"]
     with pytest.raises(QueryError, match="not open"):
         writer.run("INSERT INTO t VALUES (2)")

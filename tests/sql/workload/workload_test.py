@@ -7,6 +7,7 @@ import pytest
 from support.identity import User
 from support.server import Server
 from support.trino import Client, QueryError
+from support.wait import wait_until
 
 # While its rows are unread, it holds its turn and uses no processor.
 ENDLESS = "FROM range(1000000000000)"
@@ -88,12 +89,14 @@ def test_the_time_limit_stops_busy_and_unread_queries(lake):
     lake.configure({"workloads": {"M": {"time-limit-s": 1, "threads": 1}}})
     with Server(lake) as server:
         client = Client(server)
-        unread = client.start(ENDLESS)
-        for answer in client.post(f"CREATE TABLE t AS {BUSY}"), unread:
+        # The first request starts a query. On a slow machine, its reply already has the error.
+        queries = ENDLESS, f"CREATE TABLE t AS {BUSY}"
+        replies = [client.follow(client.post(sql)) for sql in queries]
+        wait_until(lambda: list(states(client).values()) == ["failed", "failed"])
+        for reply in replies:
             with pytest.raises(QueryError, match="time limit of workload class M, 1 s") as caught:
-                client.finish(answer)
+                client.finish(client.read(reply))
             assert caught.value.error["errorType"] == "INSUFFICIENT_RESOURCES"
-        assert set(states(client).values()) == {"failed"}
     assert lake.sql("SHOW TABLES") == []
 
 
