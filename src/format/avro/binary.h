@@ -26,15 +26,28 @@ static inline void bergy_avro_fail(bergy_avro_cursor *in)
     in->failed = true;
 }
 
+static inline int64_t bergy_avro_unzigzag(uint64_t bits)
+{
+    return (int64_t)(bits >> 1) ^ -(int64_t)(bits & 1);
+}
+
 /** Also an int, an enum, or the index of a union's branch. */
 static inline int64_t bergy_avro_read_long(bergy_avro_cursor *in)
 {
+    /* Most take one byte. The copy stays in a register, which `in->next` may not. */
+    const uint8_t *next = in->next;
+    if (__builtin_expect(next < in->end && *next < 0x80, 1)) {
+        in->next = next + 1;
+        return bergy_avro_unzigzag(*next);
+    }
     uint64_t bits = 0;
-    for (unsigned shift = 0; shift < 64 && in->next < in->end; shift += 7) {
-        uint8_t byte = *in->next++;
+    for (unsigned shift = 0; shift < 64 && next < in->end; shift += 7) {
+        uint8_t byte = *next++;
         bits |= (uint64_t)(byte & 0x7F) << shift;
-        if (__builtin_expect(byte < 0x80, 1))
-            return (int64_t)(bits >> 1) ^ -(int64_t)(bits & 1);
+        if (byte < 0x80) {
+            in->next = next;
+            return bergy_avro_unzigzag(bits);
+        }
     }
     bergy_avro_fail(in);
     return 0;

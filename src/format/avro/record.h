@@ -50,6 +50,11 @@ static inline bool bergy_avro_enter(bergy_avro_cursor *in, const bergy_avro_step
     }
     if (!step->is_union)
         return true;
+    /* The union has two branches at most, so the index is one byte: itself, doubled. */
+    if (in->next < in->end && *in->next == 2 * step->value_branch) {
+        in->next++;
+        return true;
+    }
     int64_t branch = bergy_avro_read_long(in);
     if (branch == step->value_branch)
         return true;

@@ -1,8 +1,23 @@
 #include "format/manifest/stats.h"
 
+#include "format/manifest/layout.h"
+
 enum {
-    CAPACITY_MIN = 64
+    CAPACITY_MIN = 64,
+    LAYOUT_SIZE_MAX = 64 * 1024,
+    MISSES_BEFORE_LEARNING = 4,
+    /* More than there are maps, so that a map's offset in the statistics can index them. */
+    USUAL_MAP_COUNT = sizeof(bergy_column_stats) / sizeof(int64_t),
 };
+
+typedef BERGY_VECTOR(size_t) pair_places;
+
+/* What one of the six maps looked like in an earlier entry. */
+typedef struct bergy_usual_map {
+    bergy_map_layout layout;
+    pair_places wanted;
+    size_t miss_count;
+} usual_map;
 
 typedef struct bergy_stats_column {
     int32_t id;
@@ -45,6 +60,7 @@ void bergy_stats_reader_init(bergy_stats_reader *reader, bergy_arena *arena,
                              const bergy_manifest_query *query)
 {
     *reader = (bergy_stats_reader){.arena = arena, .query = query};
+    reader->usual_maps = BERGY_NEW_ARRAY(arena, usual_map, USUAL_MAP_COUNT);
     resize(reader, CAPACITY_MIN);
     for (size_t i = 0; query->stats_ids && i < query->stats_id_count; i++) {
         if (!locate(reader, query->stats_ids[i])->is_used)
@@ -136,15 +152,22 @@ static inline bool read_pair(bergy_stats_reader *reader, bergy_avro_cursor *in,
     return stats != NULL;
 }
 
-void bergy_stats_read_map(bergy_stats_reader *reader, bergy_avro_cursor *in,
-                          const bergy_avro_slot *slot)
+/* If `places` is given, note in it where each wanted pair starts. */
+static void walk_map(bergy_stats_reader *reader, bergy_avro_cursor *in, const bergy_avro_slot *slot,
+                     pair_places *places)
 {
     /* A copy can stay in registers. */
     bergy_avro_cursor cursor = *in;
+    const uint8_t *start = cursor.next;
     size_t wanted = wanted_count(reader, slot);
     for (size_t count; (count = bergy_avro_read_count(&cursor)) > 0;) {
-        for (; count > 0 && wanted > 0; count--)
-            wanted -= read_pair(reader, &cursor, slot);
+        for (; count > 0 && wanted > 0; count--) {
+            size_t place = (size_t)(cursor.next - start);
+            bool is_wanted = read_pair(reader, &cursor, slot);
+            if (is_wanted && places && cursor.next - start <= LAYOUT_SIZE_MAX)
+                BERGY_PUSH(reader->arena, places, place);
+            wanted -= is_wanted;
+        }
         if (slot->action == BERGY_SLOT_BOUND_MAP) {
             skip_bounds(&cursor, count);
         } else if (count > 0) {
@@ -154,4 +177,45 @@ void bergy_stats_read_map(bergy_stats_reader *reader, bergy_avro_cursor *in,
         }
     }
     *in = cursor;
+}
+
+static void learn_map(bergy_stats_reader *reader, bergy_avro_cursor *in,
+                      const bergy_avro_slot *slot, usual_map *usual)
+{
+    const uint8_t *start = in->next;
+    pair_places places = {0};
+    walk_map(reader, in, slot, &places);
+    bergy_bytes map = {start, (size_t)(in->next - start)};
+    if (in->failed || map.size > LAYOUT_SIZE_MAX)
+        return;
+    usual->layout = bergy_map_layout_of(reader->arena, map, slot->action == BERGY_SLOT_BOUND_MAP);
+    usual->wanted = places;
+}
+
+static void read_usual_map(bergy_stats_reader *reader, bergy_avro_cursor *in,
+                           const bergy_avro_slot *slot, const usual_map *usual)
+{
+    bergy_bytes map = bergy_avro_read_fixed(in, usual->layout.size);
+    for (size_t i = 0; i < usual->wanted.count; i++) {
+        bergy_avro_cursor pair = {map.data + usual->wanted.items[i], map.data + map.size};
+        read_pair(reader, &pair, slot);
+    }
+}
+
+/* True ever more rarely, so that maps which keep changing waste little time and memory. */
+static bool is_time_to_learn(size_t miss_count)
+{
+    return miss_count >= MISSES_BEFORE_LEARNING && (miss_count & (miss_count - 1)) == 0;
+}
+
+void bergy_stats_read_map(bergy_stats_reader *reader, bergy_avro_cursor *in,
+                          const bergy_avro_slot *slot)
+{
+    usual_map *usual = &reader->usual_maps[slot->offset / sizeof(int64_t)];
+    if (bergy_map_layout_fits(&usual->layout, in))
+        read_usual_map(reader, in, slot, usual);
+    else if (is_time_to_learn(++usual->miss_count))
+        learn_map(reader, in, slot, usual);
+    else
+        walk_map(reader, in, slot, NULL);
 }

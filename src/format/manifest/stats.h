@@ -13,6 +13,7 @@ typedef struct bergy_stats_reader {
     struct bergy_stats_column *columns; /* A hash table, by field id. */
     size_t column_count;
     size_t column_capacity;
+    struct bergy_usual_map *usual_maps;
 } bergy_stats_reader;
 
 void bergy_stats_reader_init(bergy_stats_reader *reader, bergy_arena *arena,
