@@ -34,10 +34,28 @@ install(FILES "${duckdb_file}" DESTINATION ${CMAKE_INSTALL_LIBDIR}/bergy RENAME 
 install(FILES "${duckdb_root}/LICENSE" DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME LICENSE.duckdb
         OPTIONAL)
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
-set_target_properties(bergy PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}/bergy")
-set_target_properties(bergy_sql_shared PROPERTIES INSTALL_RPATH "$ORIGIN/bergy")
-
 install(TARGETS bergy)
+
+# Left to itself, CMake ends a built file's RUNPATH with a colon, which makes the loader take
+# libraries from the current folder. A wheel's build tree is never run.
+function(bergy_runpath target destination runpath)
+  if(SKBUILD)
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH "${runpath}")
+    return()
+  endif()
+  set(built "${duckdb_folder}:${runpath}")
+  set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${built}")
+  install(CODE "
+    set(folder \"${destination}\")
+    cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY \"\${CMAKE_INSTALL_PREFIX}/\")
+    file(RPATH_CHANGE FILE \"\$ENV{DESTDIR}\${folder}/$<TARGET_FILE_NAME:${target}>\"
+         OLD_RPATH \"${built}\" NEW_RPATH \"${runpath}\")")
+endfunction()
+
+bergy_runpath(bergy ${CMAKE_INSTALL_BINDIR} "$ORIGIN/${bin_to_lib}/bergy")
+bergy_runpath(bergy_sql_shared ${CMAKE_INSTALL_LIBDIR} "$ORIGIN/bergy")
+set_target_properties(bergy_shared PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+
 install(DIRECTORY include/bergy TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 

@@ -43,3 +43,10 @@ def test_the_lake_is_the_environments_or_else_beside_the_user(tmp_path):
         for sql, exists in [("SELECT 1", False), ("CREATE SCHEMA s", True)]:
             subprocess.run([BERGY, "sql", sql], cwd=tmp_path, env=environment, check=True)
             assert (tmp_path / folder).exists() == exists
+
+
+def test_no_library_comes_from_the_current_folder(tmp_path):
+    for name in "libjansson.so.4", "libduckdb.so":
+        (tmp_path / name).write_text("not a library")
+    done = subprocess.run([BERGY, "sql", "SELECT 1"], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
