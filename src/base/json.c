@@ -67,8 +67,8 @@ static json_t *new_text(const char *text)
     return text ? made(new_string(bergy_bytes_of(text))) : json_null();
 }
 
-bergy_status bergy_json_parse(bergy_json **out, bergy_arena *arena, bergy_bytes text,
-                              bergy_error *err)
+bergy_status bergy_json_parse_slowly(bergy_json **out, bergy_arena *arena, bergy_bytes text,
+                                     bergy_error *err)
 {
     json_error_t problem;
     json_t *value = json_loadb(text.data ? (const char *)text.data : "", text.size,

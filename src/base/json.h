@@ -25,6 +25,9 @@ typedef enum bergy_json_kind {
 /** BERGY_INVALID for bad syntax, a repeated key, an integer past 64 bits or nesting past 2048. */
 bergy_status bergy_json_parse(bergy_json **out, bergy_arena *arena, bergy_bytes text,
                               bergy_error *err);
+/** The same, by jansson alone. It is what bergy_json_parse() and the reader fall back on. */
+bergy_status bergy_json_parse_slowly(bergy_json **out, bergy_arena *arena, bergy_bytes text,
+                                     bergy_error *err);
 /** Without white space. */
 void bergy_json_print(bergy_buffer *out, const bergy_json *value);
 char *bergy_json_text(bergy_arena *arena, const bergy_json *value);

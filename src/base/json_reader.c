@@ -68,23 +68,32 @@ bool bergy_json_reader_item(bergy_json_reader *reader)
     return advance(reader, ']');
 }
 
-/* Leave what is rare (escapes, fractions, literals) to the full parser. NULL if it is malformed. */
+/* Leave what is rare (escapes, fractions) to the full parser. NULL if it is malformed. */
 static const bergy_json *parse_since(bergy_json_reader *reader, size_t start)
 {
     bergy_json *value;
     bergy_error ignored;
-    if (bergy_json_parse(&value, reader->arena, bergy_json_reader_since(reader, start), &ignored))
+    if (bergy_json_parse_slowly(&value, reader->arena, bergy_json_reader_since(reader, start),
+                                &ignored))
         fail(reader);
     return value;
 }
 
+bool bergy_json_reader_word(bergy_json_reader *reader, const char *word)
+{
+    if (bergy_json_reader_peek(reader) != (uint8_t)*word)
+        return false;
+    size_t size = strlen(word);
+    if (reader->text.size - reader->at < size ||
+        memcmp(reader->text.data + reader->at, word, size) != 0)
+        return false;
+    reader->at += size;
+    return true;
+}
+
 bool bergy_json_reader_null(bergy_json_reader *reader)
 {
-    if (bergy_json_reader_peek(reader) != 'n' || reader->text.size - reader->at < 4 ||
-        memcmp(reader->text.data + reader->at, "null", 4) != 0)
-        return false;
-    reader->at += 4;
-    return true;
+    return bergy_json_reader_word(reader, "null");
 }
 
 bool bergy_json_reader_int(bergy_json_reader *reader, int64_t *out)
@@ -139,6 +148,9 @@ bool bergy_json_reader_string(bergy_json_reader *reader, bergy_bytes *out)
 
 static void skip_scalar(bergy_json_reader *reader)
 {
+    if (bergy_json_reader_word(reader, "false") || bergy_json_reader_word(reader, "true") ||
+        bergy_json_reader_null(reader))
+        return;
     size_t start = reader->at;
     bergy_json_reader attempt = *reader;
     int64_t ignored;

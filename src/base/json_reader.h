@@ -24,7 +24,8 @@ bool bergy_json_reader_enter(bergy_json_reader *reader, char bracket);
 bool bergy_json_reader_member(bergy_json_reader *reader, bergy_bytes *key);
 bool bergy_json_reader_item(bergy_json_reader *reader);
 
-/** Consume a null if one is next. Anything else is left, and is no fault. */
+/** Consume the literal `word`, or a null, if it is next. Anything else is left, and is no fault. */
+bool bergy_json_reader_word(bergy_json_reader *reader, const char *word);
 bool bergy_json_reader_null(bergy_json_reader *reader);
 bool bergy_json_reader_int(bergy_json_reader *reader, int64_t *out);
 /** The result may borrow from the text. */
