@@ -67,7 +67,7 @@ const bergy_metadata *bergy_metadata_copy(bergy_arena *arena, const bergy_metada
     bergy_error valid_already;
     bergy_history history = bergy_history_copy(arena, metadata);
     bergy_metadata_assemble(&copy, arena, bergy_json_copy(arena, metadata->document), &history,
-                            &valid_already);
+                            metadata, &valid_already);
     assert(copy);
     copy->file = bergy_text_copy(arena, metadata->file);
     copy->document_text = bergy_bytes_copy(arena, metadata->document_text);

@@ -67,6 +67,7 @@ typedef struct bergy_metadata {
     /* Private to format/. */
     const bergy_json *document; /* The same members. */
     bergy_map snapshots_by_id;
+    struct bergy_schema_list *schema_list;
 } bergy_metadata;
 
 /**

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/json_field.h"
+#include "format/schema_list.h"
 
 static bool has(const bergy_json *object, const char *key)
 {
@@ -192,11 +193,14 @@ static bergy_status read_default_id(int32_t *out, const bergy_json *document, co
 }
 
 static bergy_status read_schemas(bergy_metadata *metadata, bergy_arena *arena,
-                                 const bergy_json *document, bergy_error *err)
+                                 const bergy_json *document, const bergy_metadata *earlier,
+                                 bergy_error *err)
 {
     int32_t id;
-    BERGY_TRY(bergy_document_read_schemas(&metadata->schemas, &metadata->schema_count, arena,
-                                          document, err));
+    BERGY_TRY(bergy_schema_list_read(&metadata->schema_list, arena, document,
+                                     earlier ? earlier->schema_list : NULL, err));
+    metadata->schemas = metadata->schema_list->items;
+    metadata->schema_count = metadata->schema_list->count;
     BERGY_TRY(read_default_id(&id, document, "current-schema-id", "schemas", "schema-id", err));
     metadata->schema = bergy_metadata_schema(metadata, id);
     return BERGY_OK;
@@ -340,7 +344,8 @@ static bergy_status read_checked(const bergy_json **out, const bergy_json *docum
 }
 
 bergy_status bergy_metadata_assemble(bergy_metadata **out, bergy_arena *arena, bergy_json *document,
-                                     const bergy_history *history, bergy_error *err)
+                                     const bergy_history *history, const bergy_metadata *earlier,
+                                     bergy_error *err)
 {
     bergy_metadata *metadata = BERGY_NEW(arena, bergy_metadata);
     *metadata = (bergy_metadata){.document = document,
@@ -356,7 +361,7 @@ bergy_status bergy_metadata_assemble(bergy_metadata **out, bergy_arena *arena, b
     if (metadata->format_version == 1)
         BERGY_TRY(complete_v1(arena, document, err));
     BERGY_TRY(read_scalars(metadata, arena, document, err));
-    BERGY_TRY(read_schemas(metadata, arena, document, err));
+    BERGY_TRY(read_schemas(metadata, arena, document, earlier, err));
     BERGY_TRY(read_specs(metadata, arena, document, err));
     BERGY_TRY(read_sort_orders(metadata, arena, document, err));
     BERGY_TRY(read_defaults(metadata, document, err));

@@ -15,10 +15,12 @@ bergy_history bergy_history_copy(bergy_arena *arena, const bergy_metadata *metad
 
 /**
  * Validate the parts and make metadata of them. It takes over both, which must live in `arena`,
- * and fills in the members that `document` may leave out.
+ * and fills in the members that `document` may leave out. `earlier`, which may be NULL, saves
+ * reading the schemas again if they are its own.
  */
 bergy_status bergy_metadata_assemble(bergy_metadata **out, bergy_arena *arena, bergy_json *document,
-                                     const bergy_history *history, bergy_error *err);
+                                     const bergy_history *history, const bergy_metadata *earlier,
+                                     bergy_error *err);
 
 /* For tables and views alike. */
 bergy_status bergy_document_read_version(int *out, const bergy_json *document, int newest,

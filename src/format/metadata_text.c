@@ -4,6 +4,7 @@
 #include "base/json_field.h"
 #include "base/number.h"
 #include "format/metadata_document.h"
+#include "format/schema_list.h"
 
 static bergy_status read_snapshots(bergy_history *history, bergy_json_reader *reader,
                                    bergy_error *err)
@@ -120,17 +121,36 @@ bergy_status bergy_metadata_parse(const bergy_metadata **out, bergy_arena *arena
         find_deeper_cause(text, err);
         return bergy_document_blame(err);
     }
-    if (bergy_metadata_assemble(&metadata, arena, document, &history, err) != BERGY_OK)
+    if (bergy_metadata_assemble(&metadata, arena, document, &history, NULL, err) != BERGY_OK)
         return bergy_document_blame(err);
     metadata->file = bergy_text_copy(arena, file);
     *out = metadata;
     return BERGY_OK;
 }
 
+static void print_document(bergy_buffer *out, const bergy_metadata *metadata)
+{
+    const bergy_schema_list *schemas = metadata->schema_list;
+    uint8_t separator = '{';
+    for (bergy_json_member member = {0}; bergy_json_next(&member, metadata->document);) {
+        bergy_buffer_put(out, separator);
+        bergy_json_print_string(out, bergy_bytes_of(member.key));
+        bergy_buffer_put(out, ':');
+        if (member.value == schemas->json)
+            bergy_buffer_append(out, schemas->text.data, schemas->text.size);
+        else
+            bergy_json_print(out, member.value);
+        separator = ',';
+    }
+    bergy_buffer_put(out, '}');
+}
+
 const bergy_metadata *bergy_metadata_keep_text(bergy_arena *arena, const bergy_metadata *metadata)
 {
     bergy_metadata *kept = bergy_arena_copy(arena, metadata, sizeof *kept);
-    kept->document_text = bergy_bytes_of(bergy_json_text(arena, metadata->document));
+    bergy_buffer text = {.arena = arena};
+    print_document(&text, metadata);
+    kept->document_text = bergy_buffer_bytes(&text);
     return kept;
 }
 
@@ -152,7 +172,7 @@ void bergy_metadata_print(bergy_buffer *out, const bergy_metadata *metadata)
     if (metadata->document_text.size > 0)
         bergy_buffer_append(out, metadata->document_text.data, metadata->document_text.size);
     else
-        bergy_json_print(out, metadata->document);
+        print_document(out, metadata);
     out->size--; /* Reopen the object. */
 
     size_t size = metadata->snapshot_log_count * 72;

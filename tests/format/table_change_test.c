@@ -237,6 +237,30 @@ TEST(the_base_never_changes)
     assert_int_equal(table->snapshot_count, 1);
 }
 
+TEST(versions_share_schemas_only_while_they_are_unchanged)
+{
+    const bergy_metadata *base;
+    const bergy_metadata *same;
+    const bergy_metadata *wider;
+    bergy_arena brief;
+    bergy_arena_init(&brief);
+    bergy_bytes text = bergy_bytes_of(bergy_json_text(test_arena, printed(with_snapshots(2))));
+    assert_ok(bergy_metadata_parse(&base, &brief, text, "/t/0.json", test_err));
+    bergy_change change = {list_of(""), list_of("{'action':'set-properties','updates':{'a':'b'}}")};
+    assert_ok(bergy_metadata_apply(&same, test_arena, base, &change, test_err));
+    assert_ptr_equal(same->schema, base->schema);
+    bergy_arena_release(&brief);
+
+    change.updates =
+        list_of("{'action':'add-schema','schema':{'type':'struct','fields':[" ID_COLUMN
+                "," DAY_COLUMN ",{'id':3,'name':'x','type':'int','required':false}]}}");
+    assert_ok(bergy_metadata_apply(&wider, test_arena, same, &change, test_err));
+    assert_string_equal(bergy_schema_field(same->schema, 2)->name, "day");
+    assert_int_equal(wider->schema_count, 2);
+    assert_int_equal(bergy_json_size(bergy_json_get(printed(wider), "schemas")), 2);
+    assert_int_equal(bergy_json_size(bergy_json_get(printed(same), "schemas")), 1);
+}
+
 TEST(stale_sequence_numbers_and_row_ids_conflict)
 {
     const bergy_metadata *table = create(3);

@@ -142,7 +142,7 @@ static bergy_status apply(const bergy_metadata **out, bergy_builder *builder,
 
     bergy_metadata *result;
     BERGY_TRY(bergy_metadata_assemble(&result, builder->arena, builder->document, &builder->history,
-                                      err));
+                                      base, err));
     *out = result;
     return BERGY_OK;
 }

@@ -64,6 +64,7 @@ bool bergy_map_layout_fits(const bergy_map_layout *layout, const bergy_avro_curs
         return false;
     chunk differences = {0};
     for (size_t at = 0; at < layout->padded_size; at += STEP)
-        differences |= compare(layout, in->next, at) | compare(layout, in->next, at + sizeof(chunk));
+        differences |=
+            compare(layout, in->next, at) | compare(layout, in->next, at + sizeof(chunk));
     return (differences[0] | differences[1]) == 0;
 }
