@@ -109,6 +109,7 @@ struct bergy_txn {
     bool has_turn;
     bergy_arena turn; /* Releasing it ends the turn. */
     bergy_map drafts; /* By key. NULL hides a stored object. */
+    bergy_map found;  /* What lookups of one key found in `base`. One statement repeats many. */
     BERGY_VECTOR(bergy_step) steps;
     bool is_observing;
     BERGY_VECTOR(bergy_observation) observations;

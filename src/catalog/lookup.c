@@ -9,6 +9,12 @@ typedef struct match {
     const bergy_object *object;
 } match;
 
+/* What the stored tree has at one key. */
+typedef struct finding {
+    bergy_tree_entries entries;
+    const bergy_object *object; /* Or NULL. */
+} finding;
+
 bool bergy_object_is_implicit(const bergy_object *object)
 {
     return !*object->id;
@@ -28,12 +34,34 @@ static match implicit_namespace(bergy_txn *txn, bergy_bytes prefix)
     return (match){key, object};
 }
 
+static void observe(bergy_txn *txn, bergy_bytes prefix, bergy_tree_entries entries)
+{
+    if (txn->is_observing)
+        BERGY_PUSH(&txn->arena, &txn->observations, (bergy_observation){prefix, entries});
+}
+
 static bergy_status scan_stored(bergy_tree_entries *out, bergy_txn *txn, bergy_bytes prefix,
                                 bergy_error *err)
 {
     BERGY_TRY(bergy_tree_scan(out, &txn->arena, txn->catalog->store, txn->base.root, prefix, err));
-    if (txn->is_observing)
-        BERGY_PUSH(&txn->arena, &txn->observations, (bergy_observation){prefix, *out});
+    observe(txn, prefix, *out);
+    return BERGY_OK;
+}
+
+static bergy_status look_up(const finding **out, bergy_txn *txn, bergy_bytes key, bergy_error *err)
+{
+    bergy_arena *arena = &txn->arena;
+    bergy_store *store = txn->catalog->store;
+    *out = bergy_map_get(&txn->found, key);
+    if (*out)
+        return BERGY_OK;
+    finding *found = BERGY_NEW(arena, finding);
+    BERGY_TRY(bergy_tree_scan(&found->entries, arena, store, txn->base.root, key, err));
+    if (found->entries.count > 0)
+        BERGY_TRY(
+            bergy_object_read(&found->object, arena, store, found->entries.items[0].record, err));
+    bergy_map_put(&txn->found, key, found);
+    *out = found;
     return BERGY_OK;
 }
 
@@ -51,12 +79,10 @@ bergy_status bergy_txn_get(const bergy_object **out, bergy_txn *txn, bergy_bytes
         *out = seen ? seen->object : implicit_namespace(txn, key).object;
         return BERGY_OK;
     }
-    bergy_tree_entries stored;
-    BERGY_TRY(scan_stored(&stored, txn, key, err));
-    if (stored.count > 0)
-        return bergy_object_read(out, &txn->arena, txn->catalog->store, stored.items[0].record,
-                                 err);
-    *out = implicit_namespace(txn, key).object;
+    const finding *found;
+    BERGY_TRY(look_up(&found, txn, key, err));
+    observe(txn, key, found->entries);
+    *out = found->object ? found->object : implicit_namespace(txn, key).object;
     return BERGY_OK;
 }
 

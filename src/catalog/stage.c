@@ -331,6 +331,7 @@ bergy_status bergy_txn_rebase(bergy_txn *txn, const bergy_commit *head, bergy_er
 {
     bergy_txn_remove_attempt_files(txn);
     txn->base = *head;
+    txn->found = (bergy_map){.arena = &txn->arena};
     txn->drafts = (bergy_map){.arena = &txn->arena};
     txn->observations.count = 0;
     for (size_t i = 0; i < txn->steps.count; i++)

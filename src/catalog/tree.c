@@ -49,6 +49,8 @@ static bool decode_node(node *out, bergy_arena *arena, bergy_bytes body)
     if (body.size < 2 || body.data[0] != NODE_TAG)
         return false;
     *out = (node){.level = body.data[1]};
+    out->entries.items = BERGY_NEW_ARRAY(arena, bergy_tree_entry, NODE_ENTRIES_MAX);
+    out->entries.capacity = NODE_ENTRIES_MAX;
     bergy_bytes previous = {0};
     for (size_t at = 2; at < body.size;) {
         if (body.size - at < 10)

@@ -76,6 +76,7 @@ static bergy_txn *new_txn(bergy_catalog *catalog, const bergy_txn_options *optio
     txn->catalog = catalog;
     txn->epoch = catalog->epoch;
     txn->drafts.arena = arena;
+    txn->found.arena = arena;
     open_tracker(&txn->files, txn);
     open_tracker(&txn->attempt_files, txn);
 

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "catalog/store/store.h"
 #include "catalog/txn.h"
 #include "cli/lake.h"
 #include "cli/output.h"
@@ -124,6 +125,7 @@ static bergy_status run_serve(bergy_call *call, bergy_error *err)
     if (bergy_call_has(call, "ref"))
         return bergy_call_fail(call, err, "serve takes no --ref: it serves each at /iceberg/REF");
     limit_heaps();
+    bergy_store_sqlite_stop_counting();
     BERGY_TRY(read_options(&options, call, err));
     BERGY_TRY(read_drain(&drain_s, call, err));
     BERGY_TRY(open_service(&options.service, call, err));

@@ -22,6 +22,7 @@ typedef struct commit_write {
     const char *branch;
     bergy_store_builder build;
     void *context;
+    bergy_store_batch batch;
 } commit_write;
 
 static bergy_status query_once(bergy_db_rows *out, bergy_store *store, bergy_arena *arena,
@@ -215,7 +216,8 @@ static bergy_status insert_batch(bergy_lease *db, bergy_store_batch *batch, berg
 
 static bergy_status write_commit(bergy_lease *db, void *context, bergy_error *err)
 {
-    const commit_write *write = context;
+    commit_write *write = context;
+    bergy_store_batch *batch = &write->batch;
     const char *branch = write->branch;
     bergy_commit head;
     bool is_branch = false;
@@ -227,25 +229,34 @@ static bergy_status write_commit(bergy_lease *db, void *context, bergy_error *er
         bergy_lease_select(&last, db, (bergy_db_query){"SELECT max(id) FROM bergy_records"}, err));
     assert(last.count == 1);
 
-    bergy_store_batch batch = {.arena = db->arena, .first_record = last.items[0][0].integer + 1};
+    batch->first_record = last.items[0][0].integer + 1;
     /* Processes cache records by number, so those of lost commits must not be given out again. */
     int64_t now_us = bergy_clock_now_us();
-    if (db->driver->may_rewind && batch.first_record < now_us)
-        batch.first_record = now_us;
-    BERGY_TRY(write->build(&batch, &head, write->context, err));
-    BERGY_TRY(insert_batch(db, &batch, err));
+    if (db->driver->may_rewind && batch->first_record < now_us)
+        batch->first_record = now_us;
+    BERGY_TRY(write->build(batch, &head, write->context, err));
+    BERGY_TRY(insert_batch(db, batch, err));
     return bergy_lease_execute(
         db,
         BERGY_DB_QUERY("UPDATE bergy_refs SET commit_id = $1 WHERE name = $2",
-                       bergy_db_text(batch.commit.id), bergy_db_text(branch)),
+                       bergy_db_text(batch->commit.id), bergy_db_text(branch)),
         err);
 }
 
 static bergy_status sql_commit(bergy_store *store, const char *branch, bergy_store_builder build,
                                void *context, bergy_error *err)
 {
-    return bergy_pool_write(store->pool, write_commit, &(commit_write){branch, build, context},
-                            err);
+    bergy_arena scratch;
+    bergy_arena_init(&scratch);
+    commit_write write = {branch, build, context, {.arena = &scratch}};
+    bergy_status status = bergy_pool_write(store->pool, write_commit, &write, err);
+    /* The next request starts from the nodes that were just written. */
+    const bergy_store_batch *batch = &write.batch;
+    for (size_t i = 0; status == BERGY_OK && i < batch->records.count; i++)
+        bergy_record_cache_put(((sql_store *)store)->records, batch->first_record + (int64_t)i,
+                               batch->records.items[i]);
+    bergy_arena_release(&scratch);
+    return status;
 }
 
 static bergy_status sql_write_receipt(bergy_store *store, const bergy_receipt *receipt,

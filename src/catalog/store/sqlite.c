@@ -295,3 +295,8 @@ bergy_store *bergy_store_sqlite_file(bergy_arena *arena, const char *path)
 {
     return bergy_store_sql(arena, &new_driver(arena, path)->driver);
 }
+
+void bergy_store_sqlite_stop_counting(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}

@@ -107,6 +107,11 @@ struct bergy_store {
 
 /** The store in a lake's folder. It lives as long as `arena`, and opens nothing until used. */
 bergy_store *bergy_store_sqlite(bergy_arena *arena, const char *folder);
+/**
+ * Stop SQLite from counting its memory, for which all threads share one lock. This affects the
+ * whole process, so it is for a program to call, before it opens a store, and never for a library.
+ */
+void bergy_store_sqlite_stop_counting(void);
 /** The same for the database at a libpq URL. The first write makes its tables. */
 bergy_status bergy_store_postgres(bergy_store **out, bergy_arena *arena, const char *url,
                                   bergy_error *err);
