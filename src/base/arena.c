@@ -16,7 +16,6 @@
 #endif
 
 enum {
-    CHUNK_SIZE_MIN = 2 * 1024,
     CHUNK_SIZE_MAX = 64 * 1024,
 #ifdef IS_SANITIZED
     /* Every allocation gets its own block, so that the sanitizer sees overruns. */
@@ -88,7 +87,7 @@ static char *add_block(bergy_arena *arena, size_t size)
 
 static void add_chunk(bergy_arena *arena, size_t needed)
 {
-    size_t size = arena->chunk_size ? arena->chunk_size * 2 : CHUNK_SIZE_MIN;
+    size_t size = arena->chunk_size ? arena->chunk_size * 2 : BERGY_ARENA_SIZE_MIN;
     arena->chunk_size = size < CHUNK_SIZE_MAX ? size : CHUNK_SIZE_MAX;
     arena->room = arena->chunk_size > needed ? arena->chunk_size : needed;
     arena->next = add_block(arena, arena->room);

@@ -9,6 +9,10 @@
 
 #include <stddef.h>
 
+enum {
+    BERGY_ARENA_SIZE_MIN = 2 * 1024 /* What an arena takes once it holds anything. */
+};
+
 typedef struct bergy_arena {
     struct bergy_arena_block *blocks;
     struct bergy_arena_cleanup *cleanups;

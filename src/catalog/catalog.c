@@ -10,7 +10,7 @@
 #include "storage/location.h"
 #include "storage/storage.h"
 
-#define DEFAULT_CACHE_SIZE ((size_t)8 << 20)
+#define DEFAULT_CACHE_SIZE ((size_t)9 << 20)
 
 static const char *process_user(bergy_arena *arena)
 {
@@ -99,6 +99,11 @@ bergy_status bergy_catalog_open(bergy_catalog **out, const bergy_catalog_options
         arena, catalog->io, options->cache_size ? options->cache_size : DEFAULT_CACHE_SIZE);
     *out = catalog;
     return BERGY_OK;
+}
+
+bergy_cache *bergy_catalog_cache(const bergy_catalog *catalog)
+{
+    return catalog->cache;
 }
 
 void bergy_catalog_close(bergy_catalog *catalog)

@@ -14,7 +14,7 @@ typedef struct bergy_catalog_options {
     const char *lake;          /* A folder, which the first write creates. */
     const char *name;          /* Default: "lakehouse". */
     const char *warehouse;     /* Where new tables go. Default: `warehouse` in the lake. */
-    size_t cache_size;         /* Bytes of memory for parsed metadata. Default: 8 MiB. */
+    size_t cache_size;         /* Bytes of memory for cached metadata. Default: 9 MiB. */
     bergy_io *io;              /* Borrowed. Default: every backend. */
     struct bergy_store *store; /* Borrowed. Default: SQLite, in the lake. */
     const char *url;           /* Of a catalog that is not in the lake's folder. */

@@ -22,7 +22,7 @@ static bergy_status add_sharers(bergy_strings *ids, bergy_txn *txn, const char *
 }
 
 bergy_status bergy_table_seems_shared(bool *out, bergy_txn *txn, const bergy_object *object,
-                                      const bergy_metadata *table, bergy_error *err)
+                                      const char *uuid, bergy_error *err)
 {
     bergy_arena *arena = &txn->arena;
     bergy_store *store = txn->catalog->store;
@@ -33,8 +33,8 @@ bergy_status bergy_table_seems_shared(bool *out, bergy_txn *txn, const bergy_obj
         return BERGY_OK;
     BERGY_PUSH(arena, &ids, object->id);
     BERGY_TRY(add_sharers(&ids, txn, object->id, err));
-    if (table->uuid)
-        BERGY_TRY(add_sharers(&ids, txn, table->uuid, err));
+    if (uuid)
+        BERGY_TRY(add_sharers(&ids, txn, uuid, err));
     BERGY_TRY(bergy_store_read_refs(&refs, store, arena, NULL, err));
     for (size_t i = 0; i < refs.count && !*out; i++) {
         size_t first =

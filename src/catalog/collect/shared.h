@@ -10,7 +10,7 @@
  * so it is cheap enough for each load.
  */
 bergy_status bergy_table_seems_shared(bool *out, bergy_txn *txn, const bergy_object *object,
-                                      const bergy_metadata *table, bergy_error *err);
+                                      const char *uuid, bergy_error *err);
 
 /**
  * `*out` describes a root, other than the table on the transaction's branch, that needs one of the

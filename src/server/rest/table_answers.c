@@ -1,6 +1,7 @@
 /* Answering with a table's metadata, and taking reports about it. */
 #include <string.h>
 
+#include "catalog/cache.h"
 #include "catalog/collect/shared.h"
 #include "server/rest/handlers.h"
 #include "server/rest/signing.h"
@@ -16,15 +17,23 @@ static const char *set_tag(bergy_rest_call *call, const char *file, bool refs_on
     return tag;
 }
 
-static void print_table(bergy_rest_call *call, const bergy_metadata *table,
-                        const bergy_object *object)
+static bergy_buffer *begin_table(bergy_rest_call *call, const char *file, const char *location,
+                                 const bergy_object *object)
 {
-    const bergy_json *config = object
-                                   ? bergy_rest_signing_config(call, object->name, table->location)
-                                   : bergy_json_object(call->arena);
-    bergy_buffer *body = bergy_rest_begin_metadata(call, table->file, config);
+    const bergy_json *config = object ? bergy_rest_signing_config(call, object->name, location)
+                                      : bergy_json_object(call->arena);
+    return bergy_rest_begin_metadata(call, file, config);
+}
+
+/* Returns the part of the body that is the metadata. */
+static bergy_bytes print_table(bergy_rest_call *call, const bergy_metadata *table,
+                               const bergy_object *object)
+{
+    bergy_buffer *body = begin_table(call, table->file, table->location, object);
+    size_t start = body->size;
     bergy_metadata_print(body, table);
     bergy_buffer_put(body, '}');
+    return (bergy_bytes){body->data + start, body->size - start - 1};
 }
 
 /* Engines that heed "gc.enabled" then leave alone the files that they cannot see others need. */
@@ -32,7 +41,7 @@ static bergy_status show_sharing(bool *is_shared, const bergy_metadata **table,
                                  bergy_rest_call *call, const bergy_object *object,
                                  bergy_error *err)
 {
-    BERGY_TRY(bergy_table_seems_shared(is_shared, call->txn, object, *table, err));
+    BERGY_TRY(bergy_table_seems_shared(is_shared, call->txn, object, (*table)->uuid, err));
     if (*is_shared)
         *table = bergy_metadata_shown_with(call->arena, *table, "gc.enabled", "false");
     return BERGY_OK;
@@ -67,26 +76,83 @@ static bergy_status fail_to_load(bergy_rest_call *call, bergy_error *err)
                              "Failed to open input stream for file: %s", file);
 }
 
-bergy_status bergy_rest_load_table(bergy_rest_call *call, bergy_error *err)
+/* Sets the tag, and answers 304 if the client has that already. */
+static bool answer_if_known(bergy_rest_call *call, bool refs_only, bool is_shared)
 {
-    const char *snapshots = bergy_request_query(call->request, "snapshots");
     const char *known = bergy_request_header(call->request, "If-None-Match");
-    bool refs_only = snapshots && bergy_text_equal_folded(snapshots, "refs");
-    if (snapshots && !refs_only && !bergy_text_equal_folded(snapshots, "all"))
-        return bergy_fail(err, BERGY_INVALID, "snapshots must be \"all\" or \"refs\", not \"%s\"",
-                          snapshots);
+    const char *tag = set_tag(call, call->object->metadata_location, refs_only, is_shared);
+    if (!known || !(strstr(known, tag + strlen("W/")) || bergy_text_equal(known, "*")))
+        return false;
+    call->response->status = 304;
+    return true;
+}
+
+static bergy_cache *cache_of(const bergy_rest_call *call)
+{
+    return bergy_catalog_cache(call->request->service->catalog);
+}
+
+/* `*out` is NULL unless the cache has the very text to answer with. */
+static bergy_status find_printed(const bergy_printed_table **out, bergy_rest_call *call,
+                                 bergy_error *err)
+{
+    const bergy_object *object = call->object;
+    bool is_shared;
+    *out = NULL;
+    /* Another catalog may show one file in several ways. */
+    if (bergy_catalog_is_rest(call->request->service->catalog))
+        return BERGY_OK;
+    const bergy_printed_table *table =
+        bergy_cache_find_printed(cache_of(call), call->arena, object->metadata_location);
+    if (!table)
+        return BERGY_OK;
+    BERGY_TRY(bergy_table_seems_shared(&is_shared, call->txn, object, table->uuid, err));
+    *out = is_shared ? NULL : table;
+    return BERGY_OK;
+}
+
+static void copy_printed(bergy_rest_call *call, const bergy_printed_table *table)
+{
+    const bergy_object *object = call->object;
+    bergy_buffer *body = begin_table(call, object->metadata_location, table->location, object);
+    bergy_buffer_append(body, table->json.data, table->json.size);
+    bergy_buffer_put(body, '}');
+}
+
+static bergy_status load_parsed(bergy_rest_call *call, bool refs_only, bergy_error *err)
+{
     const bergy_metadata *table;
     if (bergy_txn_load_table(&table, call->txn, call->name, err) != BERGY_OK)
         return fail_to_load(call, err);
     bool is_shared;
     BERGY_TRY(show_sharing(&is_shared, &table, call, call->object, err));
-    const char *tag = set_tag(call, table->file, refs_only, is_shared);
-    if (known && (strstr(known, tag + strlen("W/")) || bergy_text_equal(known, "*")))
-        call->response->status = 304;
-    else if (refs_only)
+    if (answer_if_known(call, refs_only, is_shared))
+        return BERGY_OK;
+    if (refs_only) {
         print_referenced(call, table);
-    else
-        print_table(call, table, call->object);
+        return BERGY_OK;
+    }
+    bergy_bytes json = print_table(call, table, call->object);
+    if (!is_shared)
+        bergy_cache_keep_printed(cache_of(call), table->file,
+                                 &(bergy_printed_table){json, table->location, table->uuid});
+    return BERGY_OK;
+}
+
+bergy_status bergy_rest_load_table(bergy_rest_call *call, bergy_error *err)
+{
+    const char *snapshots = bergy_request_query(call->request, "snapshots");
+    bool refs_only = snapshots && bergy_text_equal_folded(snapshots, "refs");
+    if (snapshots && !refs_only && !bergy_text_equal_folded(snapshots, "all"))
+        return bergy_fail(err, BERGY_INVALID, "snapshots must be \"all\" or \"refs\", not \"%s\"",
+                          snapshots);
+    const bergy_printed_table *printed = NULL;
+    if (!refs_only)
+        BERGY_TRY(find_printed(&printed, call, err));
+    if (!printed)
+        return load_parsed(call, refs_only, err);
+    if (!answer_if_known(call, false, false))
+        copy_printed(call, printed);
     return BERGY_OK;
 }
 

@@ -53,6 +53,22 @@ def test_tags_follow_the_metadata_and_the_snapshots_shown(server):
     ]
 
 
+def test_a_repeated_load_is_the_same_until_the_table_is_shared(server):
+    def load():
+        reply = server.request("GET", TABLE)
+        return reply.headers["ETag"], reply.json
+
+    create(server, "t")
+    alone = load()
+    assert load() == alone
+    server.lake.sql("CREATE BRANCH dev")
+    tag, shared = load()
+    assert tag != alone[0]
+    assert shared["metadata"]["properties"]["gc.enabled"] == "false"
+    server.lake.sql("DROP BRANCH dev")
+    assert load() == alone
+
+
 def test_a_transaction_changes_every_table_or_none(server):
     create(server, "t", "u")
 
