@@ -3,10 +3,39 @@
 #include <inttypes.h>
 
 #include "base/system.h"
+#include "engine/native.h"
 #include "engine/positions.h"
 #include "engine/scan.h"
 #include "engine/writer.h"
 #include "table/delete_index.h"
+
+enum {
+    SMALL_FILE_BYTES = 256 * 1024,
+    MANY_FILES = 32,
+};
+
+static bool are_many_and_small(const bergy_tasks *tasks)
+{
+    bergy_int128 size_bytes = 0;
+    for (size_t i = 0; i < tasks->count; i++)
+        size_bytes += tasks->items[i].file.size_bytes;
+    return tasks->count >= MANY_FILES && size_bytes / tasks->count <= SMALL_FILE_BYTES;
+}
+
+/* DuckDB reads ahead on threads of its own. Handing a small file over costs more than reading it.
+ */
+static bergy_status write_without_handovers(bergy_data_files *out,
+                                            const bergy_delete_writer *writer,
+                                            const bergy_write_target *target,
+                                            const bergy_source *source, bergy_error *err)
+{
+    bergy_engine *engine = writer->engine;
+    bergy_error ignored; /* The setting changes only speed. */
+    BERGY_TRY(bergy_engine_execute(engine, "SET async_threads = 0", err));
+    bergy_status status = bergy_engine_write(out, writer->arena, engine, target, source, err);
+    (void)bergy_engine_restore(engine, "RESET async_threads", &ignored);
+    return status;
+}
 
 static bergy_status copy_rows(bergy_data_files *out, const bergy_delete_writer *writer,
                               bergy_arena *scratch, const bergy_tasks *tasks,
@@ -32,6 +61,8 @@ static bergy_status copy_rows(bergy_data_files *out, const bergy_delete_writer *
     bergy_source source = {0};
     BERGY_TRY(bergy_engine_scan(&source.sql, scratch, writer->engine, writer->io, metadata->schema,
                                 &plan, &options, err));
+    if (are_many_and_small(tasks))
+        return write_without_handovers(out, writer, &target, &source, err);
     return bergy_engine_write(out, writer->arena, writer->engine, &target, &source, err);
 }
 

@@ -49,6 +49,21 @@ TEST(small_files_merge_and_deletes_go_in_every_mode)
     }
 }
 
+TEST(many_small_files_merge_and_reading_ahead_comes_back)
+{
+    static const char *const strategies[] = {"", ", strategy => 'sort', sort_order => 'id'"};
+    const char *setting = "SELECT current_setting('async_threads') > 0";
+    for (size_t i = 0; i < BERGY_COUNT(strategies); i++) {
+        create(V2, 32);
+        run_sql("DELETE FROM t WHERE id = 12");
+        const char *rows = run_sql(ROWS);
+        run_sql("CALL rewrite_data_files('t'%s)", strategies[i]);
+        assert_rows(FILES, "2|0");
+        assert_rows(ROWS, rows);
+        assert_rows(setting, "true");
+    }
+}
+
 TEST(thresholds_filters_and_branches_choose_the_files)
 {
     run_sql("CREATE TABLE t (a INT)");
