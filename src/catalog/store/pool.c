@@ -23,6 +23,12 @@ typedef struct collector {
     bergy_db_rows *rows;
 } collector;
 
+typedef struct write_job {
+    bergy_pool_work work;
+    void *context;
+    bergy_arena scratch;
+} write_job;
+
 typedef struct selection {
     bergy_db_rows *rows;
     int step;
@@ -218,8 +224,8 @@ static bergy_status commit(bergy_lease *db, bool is_refusal, bergy_error *err)
     return BERGY_OK;
 }
 
-/* `status` is that of the group's last work. Returns what its caller is to be told. */
-static bergy_status end_transaction(bergy_lease *db, bergy_status status, bergy_error *err)
+/* `status` is that of the group's last work. */
+static void end_transaction(bergy_lease *db, bergy_status status, bergy_error *err)
 {
     bergy_pool *pool = db->pool;
     bool is_refusal = status != BERGY_OK && status != BERGY_IO && status != BERGY_CORRUPT;
@@ -237,26 +243,36 @@ static bergy_status end_transaction(bergy_lease *db, bergy_status status, bergy_
     pool->writing = NULL;
     if (give_back(db, outcome) == BERGY_COMMIT_UNKNOWN)
         await_writer(pool, db->arena);
-    bergy_group_leave(pool->writers, outcome == BERGY_OK ? NULL : &shared);
-    return status;
+    bergy_group_end(pool->writers, status, outcome == BERGY_OK ? NULL : &shared);
+}
+
+static void lead(bergy_pool *pool, bergy_group_member *member)
+{
+    for (;;) {
+        bergy_lease db;
+        write_job *job = member->job;
+        bergy_status status = join_transaction(&db, pool, &job->scratch, member->err);
+        if (status == BERGY_OK)
+            status = job->work(&db, job->context, member->err);
+        bergy_group_member *next = status == BERGY_OK ? bergy_group_next(pool->writers) : NULL;
+        if (!next) {
+            end_transaction(&db, status, member->err);
+            return;
+        }
+        member = next;
+    }
 }
 
 bergy_status bergy_pool_write(bergy_pool *pool, bergy_pool_work work, void *context,
                               bergy_error *err)
 {
-    bergy_lease db;
-    bergy_arena scratch;
-    bergy_arena_init(&scratch);
-    bergy_group_enter(pool->writers);
-    bergy_status status = join_transaction(&db, pool, &scratch, err);
-    if (status == BERGY_OK)
-        status = work(&db, context, err);
-    if (status == BERGY_OK && bergy_group_may_defer(pool->writers))
-        status = bergy_group_await(pool->writers, err);
-    else
-        status = end_transaction(&db, status, err);
-    bergy_arena_release(&scratch);
-    return status;
+    write_job job = {work, context};
+    bergy_group_member self = {&job, err};
+    bergy_arena_init(&job.scratch);
+    if (bergy_group_join(pool->writers, &self))
+        lead(pool, &self);
+    bergy_arena_release(&job.scratch);
+    return self.status;
 }
 
 bool bergy_pool_is_writing(bergy_pool *pool)

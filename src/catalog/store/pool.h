@@ -23,7 +23,8 @@ typedef bergy_status (*bergy_pool_work)(bergy_lease *db, void *context, bergy_er
 bergy_pool *bergy_pool_new(bergy_arena *arena, const bergy_db_driver *driver);
 const bergy_db_driver *bergy_pool_driver(const bergy_pool *pool);
 
-/** Whether the calling thread is in bergy_pool_write(), and so reads what is not yet committed. */
+/** Whether the calling thread does work for bergy_pool_write(), and so reads what is not yet
+ * committed. */
 bool bergy_pool_is_writing(bergy_pool *pool);
 
 /** Readers are bounded in number, so `work` must not borrow from the same pool. */
@@ -36,8 +37,9 @@ bergy_status bergy_pool_select(bergy_db_rows *out, bergy_pool *pool, bergy_arena
  * Do `work` in one transaction that keeps out other writers, on a database that has every table.
  * It may read through the pool. BERGY_COMMIT_UNKNOWN if it may have been stored.
  *
- * Threads that queue here share a transaction. So work that may refuse after it has changed
- * something must first call bergy_lease_mark(). Any failure but BERGY_IO and BERGY_CORRUPT refuses.
+ * Threads that queue here share a transaction, and one of them does the work of all while the
+ * others wait. So work that may refuse after it has changed something must first call
+ * bergy_lease_mark(). Any failure but BERGY_IO and BERGY_CORRUPT refuses.
  */
 bergy_status bergy_pool_write(bergy_pool *pool, bergy_pool_work work, void *context,
                               bergy_error *err);
