@@ -1,5 +1,6 @@
 #include "sql/copy_target.h"
 
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -88,7 +89,44 @@ typedef struct search {
     bergy_statement *statement;
     const char *target; /* As real_folder() gives it. */
     const char *found;  /* A file of the lake at or under it. */
+    /* What is there now decides how many tables are worth searching. */
+    bool holds_parquet;
+    bool holds_writers_name;
 } search;
+
+/* Iceberg's writers put a UUID in the name of each file. */
+static bool is_writers_name(const char *path)
+{
+    const char *uuid = "*???????\?-???\?-???\?-???\?-????????????*"; /* `\?` avoids a trigraph. */
+    return fnmatch(uuid, strrchr(path, '/') + 1, 0) == 0;
+}
+
+static bergy_status survey_file(const bergy_io_file *file, void *context, bergy_error *err)
+{
+    search *self = context;
+    self->holds_writers_name |= is_writers_name(file->location);
+    if (self->holds_parquet || file->size < 4)
+        return BERGY_OK;
+    bergy_bytes magic;
+    BERGY_TRY(bergy_io_read_range(&magic, bergy_io_local(), self->statement->arena, file->location,
+                                  0, 4, err));
+    self->holds_parquet = bergy_bytes_equal(magic, bergy_bytes_of("PAR1"));
+    return BERGY_OK;
+}
+
+static void survey_target(search *self)
+{
+    bergy_io_file file;
+    bergy_error ignored;
+    bergy_io *io = bergy_io_local();
+    const char *path =
+        bergy_text_slice(self->statement->arena, self->target, strlen(self->target) - 1);
+    bergy_status status = bergy_io_stat(&file, io, path, &ignored) == BERGY_OK
+                              ? survey_file(&file, self, &ignored)
+                              : bergy_io_list(io, path, survey_file, self, &ignored);
+    /* What cannot be looked at may be anything. */
+    self->holds_writers_name |= status != BERGY_OK;
+}
 
 static bergy_status note_file(const bergy_reachable *file, void *context, bergy_error *err)
 {
@@ -104,9 +142,15 @@ static bergy_status note_file(const bergy_reachable *file, void *context, bergy_
     return bergy_statement_check_cancelled(self->statement, err);
 }
 
-/* add_files leaves a name mapping. Any other table is spared the reading of its manifests. */
-static bool may_leave_warehouse(const bergy_metadata *table, const char *inside)
+/*
+ * add_files leaves a name mapping, but a data path that was unset leaves only its files' names.
+ * Any other table is spared the reading of its manifests.
+ */
+static bool may_have_files_there(const search *self, const bergy_metadata *table,
+                                 const char *inside)
 {
+    if (self->holds_writers_name)
+        return true;
     for (bergy_json_member each = {0}; bergy_json_next(&each, table->properties);)
         if (bergy_text_equal(each.key, BERGY_NAME_MAPPING_PROPERTY) ||
             (bergy_text_starts_with(each.key, "write.") && bergy_text_ends_with(each.key, ".path")))
@@ -119,7 +163,8 @@ static void search_root(search *self, const bergy_root *root, bergy_map *seen)
 {
     bergy_catalog *catalog = self->statement->catalog;
     const char *file = root->object->metadata_location;
-    if (!file || bergy_location_scheme(file) != BERGY_SCHEME_OTHER)
+    bool may_be_remote = self->holds_parquet || self->holds_writers_name;
+    if (!file || (!may_be_remote && bergy_location_scheme(file) != BERGY_SCHEME_OTHER))
         return;
     bergy_contents contents;
     bergy_error ignored;
@@ -128,7 +173,7 @@ static void search_root(search *self, const bergy_root *root, bergy_map *seen)
     const char *inside = bergy_location_join(&scratch, bergy_catalog_warehouse(catalog), "");
     note_file(&(bergy_reachable){.location = file}, self, &ignored);
     if (bergy_root_load(&contents, catalog, &scratch, root, &ignored) == BERGY_OK &&
-        contents.table && may_leave_warehouse(contents.table, inside))
+        contents.table && may_have_files_there(self, contents.table, inside))
         bergy_root_walk(catalog, root, contents.table,
                         (bergy_walk){note_file, .context = self, .seen = seen}, &ignored);
     bergy_arena_release(&scratch);
@@ -140,6 +185,7 @@ static bergy_status check_files(bergy_statement *statement, const char *given, c
 {
     bergy_arena *arena = statement->arena;
     search self = {statement, real_folder(arena, path)};
+    survey_target(&self);
     bergy_map seen = {.arena = arena};
     bergy_roots roots;
     BERGY_TRY(bergy_roots_find(

@@ -54,6 +54,15 @@ def test_no_row_is_lost_or_doubled_through_faults(lake, seaweedfs):
     assert {fault for _, _, fault in proxy.requests} == {None, *FAULTS}
 
 
+def test_an_export_cannot_replace_a_local_file_of_a_remote_table(lake, seaweedfs, tmp_path):
+    use(lake, seaweedfs)
+    export = f"COPY (SELECT 1 AS a) TO '{tmp_path}/added' (FORMAT parquet, PER_THREAD_OUTPUT"
+    lake.sql(f"{export}); CREATE TABLE t (a INT)")
+    lake.sql(f"CALL system.add_files('t', 'parquet.`{tmp_path}/added`')")
+    assert "the lake keeps its files" in lake.error(f"{export}, OVERWRITE)")
+    assert lake.sql("FROM t") == [(1,)]
+
+
 def is_completion(method, path):
     return method == "POST" and "uploadId=" in path
 

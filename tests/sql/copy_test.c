@@ -68,3 +68,19 @@ TEST(nor_those_of_a_data_path_another_branch_or_add_files)
     run_sql("COPY t TO '%s/added.csv'; COPY t TO '%s/added.csv'", outside, outside);
     assert_rows("FROM added, aside, \"far@b\"", "1|2|3|4");
 }
+
+TEST(nor_those_of_a_data_path_that_was_unset)
+{
+    const char *outside = test_folder();
+    run_sql("CREATE TABLE t TBLPROPERTIES ('write.data.path' = '%s/old') AS SELECT 1 AS a, 2 AS b;"
+            "ALTER TABLE t UNSET TBLPROPERTIES ('write.data.path')",
+            outside);
+    const char *file = run_sql("SELECT file_path FROM t.files");
+    assert_sql_fails(SQL("COPY t TO '%s'", file), "the lake keeps its files");
+    assert_sql_fails(SQL("COPY t TO '%s' (PARTITION_BY (a), OVERWRITE)", outside),
+                     "the lake keeps its files");
+    for (int i = 0; i < 2; i++)
+        run_sql("COPY t TO '%s/new' (PARTITION_BY (a), OVERWRITE, FILENAME_PATTERN '{uuid}')",
+                outside);
+    assert_rows("FROM t", "1|2");
+}
