@@ -5,6 +5,8 @@ import signal
 
 import pytest
 from support.lake import Lake
+from support.postgres import Postgres
+from support.seaweedfs import SeaweedFS
 from support.server import Server
 
 # No test may find the developer's own account.
@@ -33,3 +35,15 @@ def lake(tmp_path):
 def server(lake):
     with Server(lake) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def seaweedfs(tmp_path_factory):
+    with SeaweedFS(tmp_path_factory.mktemp("seaweedfs")) as store:
+        yield store
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server

@@ -7,22 +7,8 @@ from pathlib import Path
 
 import pytest
 from support.lake import BERGY, TIMEOUT_S
-from support.postgres import Postgres
-from support.seaweedfs import SeaweedFS
 
 SCENARIOS = ["tables", "changes", "streams", "branches", "maintenance", "access"]
-
-
-@pytest.fixture(scope="module")
-def seaweedfs(tmp_path_factory):
-    with SeaweedFS(tmp_path_factory.mktemp("seaweedfs")) as store:
-        yield store
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    with Postgres() as server:
-        yield server
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)

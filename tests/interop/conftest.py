@@ -6,8 +6,6 @@ import pytest
 from interop.harness.engines import Flink, IcebergJava, Spark
 from interop.harness.tables import Warehouse
 from interop.harness.trino import Trino
-from support.postgres import Postgres
-from support.seaweedfs import SeaweedFS
 
 
 @pytest.fixture(scope="session")
@@ -31,18 +29,6 @@ def flink(tmp_path_factory):
 @pytest.fixture(scope="session")
 def trino(tmp_path_factory):
     with closing(Trino(tmp_path_factory.mktemp("trino"))) as server:
-        yield server
-
-
-@pytest.fixture(scope="session")
-def seaweedfs(tmp_path_factory):
-    with SeaweedFS(tmp_path_factory.mktemp("seaweedfs")) as store:
-        yield store
-
-
-@pytest.fixture(scope="session")
-def postgres():
-    with Postgres() as server:
         yield server
 
 
