@@ -9,12 +9,12 @@ import re
 import shlex
 import socket
 import subprocess
-import time
 from http.client import HTTPConnection, HTTPSConnection
 from pathlib import Path
 
 from support.lake import BERGY, ROOT, TIMEOUT_S
 from support.server import Server
+from support.wait import wait_until
 
 DEPLOY = ROOT / "deploy"
 PATIENCE_S = 90
@@ -35,13 +35,6 @@ def refusal(*command, **options):
     done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT_S, **options)
     assert done.returncode != 0, done.stdout
     return done.stderr
-
-
-def wait_until(condition, explain=lambda: ""):
-    deadline = time.monotonic() + PATIENCE_S
-    while not condition():
-        assert time.monotonic() < deadline, explain()
-        time.sleep(0.1)
 
 
 def free_port(taken=set()):  # noqa: B006
@@ -158,7 +151,7 @@ class Container:
             assert self.process.poll() is None, self.log[-4000:]
             return condition()
 
-        wait_until(holds, lambda: self.log[-4000:])
+        wait_until(holds, PATIENCE_S, lambda: self.log[-4000:])
 
     def close(self):
         if self.process:

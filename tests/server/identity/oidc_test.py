@@ -8,6 +8,7 @@ import pytest
 from support.identity import User, basic, bearer, exchange, refusal, who
 from support.issuer import Issuer, Key, encode, openssl
 from support.server import Server
+from support.wait import wait_until
 
 
 @pytest.fixture(scope="module")
@@ -29,10 +30,10 @@ def serving(lake, issuer, settings=None):
 
 
 def wait_for_status(server, token, status):
-    deadline = time.monotonic() + 60
-    while server.request("GET", "/v1/oauth/userinfo", headers=bearer(token)).status != status:
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
+    def has_status():
+        return server.request("GET", "/v1/oauth/userinfo", headers=bearer(token)).status == status
+
+    wait_until(has_status, timeout_s=60)
 
 
 def test_every_algorithm_is_verified(lake, issuer, key, tmp_path):
